@@ -27,5 +27,3 @@ export interface Consultation {
   mandatory: string[];
   recommended: string[];
 }
-
-export const tierRank = (tier: Tier): number => (tier === "doc" ? 4 : tier);

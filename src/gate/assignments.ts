@@ -1,0 +1,93 @@
+import { unique } from "./collections.ts";
+import type { Finding } from "./finding.ts";
+import { POLICIES } from "./policies/index.ts";
+import type { ReviewerResult } from "./report.ts";
+import { byTier, followPlanner, type Seat, seat } from "./roster.ts";
+import { isAboveMinor } from "./severity.ts";
+import type { RosterSubmission } from "./submission.ts";
+import type { Facts, ReviewRequest, Survey } from "./survey.ts";
+
+/** What one seat has to do in this run. */
+export interface Assignment extends Seat {
+  /** The tree that its delta runs from; null for the whole change. */
+  from: string | null;
+  /** Empty when it reads nothing. */
+  shardBytes: number[];
+  /** Its own open findings, which it is to settle. */
+  settles: Finding[];
+  /** Its result on the earlier pass, which this one builds on. */
+  earlier: ReviewerResult | null;
+}
+
+/** A delta of more lines than this is no longer contained. */
+const CONTAINED_LINES = 80;
+
+const IMPLICATED = new Map([
+  ["secure-by-design", "security-reviewer"],
+  ["operationally-honest", "security-reviewer"],
+  ["correct", "test-reviewer"],
+  ["tested-as-spec", "test-reviewer"],
+  ["fit-for-purpose", "code-quality-reviewer"],
+  ["legible-cold", "code-quality-reviewer"],
+  ["consistent-with-codebase", "code-quality-reviewer"],
+  ["spec-grounded", "doc-reviewer"],
+  ["human-maintainable", "doc-reviewer"],
+]);
+
+/** Those who must close a finding: everyone who rated it above minor. */
+export const raisersOf = (finding: Finding): string[] =>
+  unique(finding.claims.filter(isAboveMinor).map((claim) => claim.reviewer));
+
+const openFindings = ({ inheritance }: Survey) =>
+  inheritance.findings.filter(({ finding, left }) => !left && isAboveMinor(finding));
+
+/** Who reviews, with a reason for each skip. `plan` is the planner's answer, where there is one. */
+export function rosterOf(request: ReviewRequest, survey: Survey, plan: RosterSubmission | null): Seat[] {
+  if (request.checksOnly || (survey.facts.files === 0 && openFindings(survey).length === 0)) return [];
+  const named = (names: string[]) => survey.candidates.filter(({ name }) => names.includes(name));
+  if (request.only.length > 0) return named(request.only).map((each) => seat({ ...each, setting: "on" }));
+
+  const proposed = POLICIES[survey.settings.policy].roster(survey);
+  const planned = plan ? followPlanner(proposed, plan, survey) : proposed;
+  // An open finding goes back to whoever raised it, whatever has become of the roster since.
+  const raisers = named(openFindings(survey).flatMap(({ finding }) => raisersOf(finding))).map((each) => seat(each));
+  return [...raisers, ...planned.filter(({ name }) => !raisers.some((each) => each.name === name))].sort(byTier);
+}
+
+function readsDelta(name: string, delta: Facts, survey: Survey): boolean {
+  const open = openFindings(survey).map(({ finding }) => finding);
+  const contained =
+    delta.lines <= CONTAINED_LINES && !delta.sensitive && !delta.binary && !delta.surfaces.includes("unknown");
+  return (
+    !contained ||
+    open.some((finding) => finding.severity === "blocking") ||
+    open.some((finding) => finding.claims.some((claim) => IMPLICATED.get(claim.clause) === name)) ||
+    (name === "security-reviewer" && survey.facts.sensitive) ||
+    POLICIES[survey.settings.policy].readsEveryDelta(name, delta)
+  );
+}
+
+/** Decides what each seat reads: the whole change, its delta since an earlier pass, or nothing. */
+export function assign(roster: readonly Seat[], survey: Survey): Assignment[] {
+  const { fix } = survey.inheritance;
+  const strays = Object.values(fix?.deltas ?? {}).some((delta) => delta.strays);
+  return roster.map((each): Assignment => {
+    const idle = { ...each, from: null, shardBytes: [], settles: [], earlier: null };
+    if (each.skip !== null) return idle;
+    const settles = openFindings(survey)
+      .filter(({ finding, unchanged }) => !unchanged && raisersOf(finding).includes(each.name))
+      .map(({ finding }) => finding);
+    const earlier = fix?.reviewers.find(({ name }) => name === each.name);
+    const delta = earlier?.readTree ? fix?.deltas[earlier.readTree] : undefined;
+    const readable = delta && (delta.shardBytes.length > 0 || settles.length === 0);
+    if (!earlier || !readable || strays) return { ...idle, settles, shardBytes: survey.facts.shardBytes };
+    const reads = settles.length > 0 || (delta.files > 0 && readsDelta(each.name, delta, survey));
+    return { ...idle, settles, earlier, from: earlier.readTree, shardBytes: reads ? delta.shardBytes : [] };
+  });
+}
+
+/** The groups that run one after another: all at once, or under `--gated` tier 1, the other code tiers, then docs. */
+export function stagesOf(assignments: readonly Assignment[], gated: boolean): Assignment[][] {
+  const stages: Seat["tier"][][] = gated ? [[1], [2, 3], ["doc"]] : [[1, 2, 3, "doc"]];
+  return stages.map((tiers) => assignments.filter(({ tier }) => tiers.includes(tier)));
+}

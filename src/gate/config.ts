@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { LIMITS } from "./limits.ts";
+import { POLICY_NAMES } from "./policies/index.ts";
+import { DEFAULT_MODEL } from "./prices.ts";
+import { Tier } from "./reviewer.ts";
+
+export const CONFIG_FILE = ".review-gate.yaml";
+
+const FailOn = z.enum(["reject", "needs-work", "conditions", "never"]);
+export type FailOn = z.infer<typeof FailOn>;
+
+const name = z.string().trim().min(1);
+const globs = z.array(name.refine((glob) => glob !== "!", "expected a glob after the !"));
+const rate = z.number().nonnegative();
+
+const ReviewerSetting = z.strictObject({ tier: Tier.optional(), paths: globs.optional(), model: name.optional() });
+
+const Dismissal = z.strictObject({
+  fingerprint: z.string().regex(/^[0-9a-f]{12}$/, "expected the 12 hex digits that the report shows"),
+  reason: name,
+});
+export type Dismissal = z.infer<typeof Dismissal>;
+
+export const Config = z.strictObject({
+  policy: z.enum(POLICY_NAMES).default("tiered").describe("Who reviews, what counts, and what the verdict is called."),
+  model: name.default(DEFAULT_MODEL).describe("A model id, or opus, sonnet or haiku."),
+  failOn: FailOn.default("needs-work").describe("The mildest verdict that blocks."),
+  budgetUsd: z.number().positive().default(LIMITS.reviewBudgetUsd).describe("The most that one review may spend."),
+  exclude: globs.default([]).describe("Files that no model reads, besides the defaults. !glob takes one back."),
+  sensitive: globs.default([]).describe("Files that are sensitive, besides the defaults. !glob takes one back."),
+  labels: z
+    .record(z.string(), z.enum(["blocking", "strong", "minor"]))
+    .default({})
+    .describe("The severity of each label that your reviewers use."),
+  reviewers: z
+    .record(z.string(), z.union([z.literal(false), ReviewerSetting], "expected false, or tier, paths and model"))
+    .default({})
+    .describe("Settings for an agent file or a built-in, by name; false turns it off."),
+  dismiss: z.array(Dismissal).default([]).describe("Findings to set aside."),
+  prices: z
+    .record(z.string(), z.strictObject({ input: rate, output: rate, cacheRead: rate }))
+    .default({})
+    .describe("Dollars per million tokens, by model id."),
+});
+export type Config = z.infer<typeof Config>;

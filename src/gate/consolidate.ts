@@ -1,0 +1,148 @@
+import { raisersOf } from "./assignments.ts";
+import { groupBy, unique } from "./collections.ts";
+import type { Claim, Dropped, Finding } from "./finding.ts";
+import { byClaim, byPlace, findingOf, mattersOf, overlaps, sameMatter } from "./merge.ts";
+import { POLICIES } from "./policies/index.ts";
+import type { Reading } from "./reading.ts";
+import { bySeverity, isAboveMinor, rate } from "./severity.ts";
+import type { Carried, Survey } from "./survey.ts";
+import { compareText } from "./text.ts";
+
+export interface Consolidated {
+  findings: Finding[];
+  dropped: Dropped[];
+  dormant: Finding[];
+  lastId: number;
+}
+
+/** Findings this few lines apart concern the same code. */
+const NEARBY_LINES = 3;
+
+/** Sorts claims into those that count and those that a dismissal or the policy sets aside. */
+function sieve(survey: Survey) {
+  const dismissed = new Map(survey.settings.dismiss.map(({ fingerprint, reason }) => [fingerprint, reason]));
+  const dropped: Dropped[] = [];
+  const admit = (claims: readonly Claim[]): Claim[] =>
+    claims.flatMap((claim) => {
+      const reason = claim.anchored ? dismissed.get(claim.fingerprint) : undefined;
+      const judged = reason
+        ? { ...claim, reason: `Dismissed: ${reason}` }
+        : POLICIES[survey.settings.policy].weigh(claim, survey);
+      if (!("reason" in judged)) return [judged];
+      dropped.push(judged);
+      return [];
+    });
+  return { admit, dropped };
+}
+
+/** An earlier finding closes only when everyone who raised it says so. Silence leaves it open. */
+function settle({ finding, left }: Carried, readings: readonly Reading[]): Finding {
+  if (left) return { ...finding, status: "superseded", resolution: "Its file has left the change." };
+  const words = raisersOf(finding).map((name) =>
+    readings
+      .filter(({ reviewer }) => reviewer === name)
+      .flatMap(({ answers }) => answers.flatMap(({ prior }) => prior.filter(({ id }) => id === finding.id))),
+  );
+  const closes = (said: (typeof words)[number]) => said.length > 0 && said.every((w) => w.status !== "unresolved");
+  if (words.length === 0 || !words.every(closes)) return finding;
+  const status = words.flat().some((word) => word.status === "resolved") ? "resolved" : "superseded";
+  return {
+    ...finding,
+    status,
+    resolution: unique(words.flat().map((word) => word.notes))
+      .sort()
+      .join(" ")
+      .trim(),
+  };
+}
+
+/** Open before closed, then by severity; within one, code that several tiers or reviewers flag comes first. */
+function prioritised(findings: readonly Finding[], survey: Survey): Finding[] {
+  const tierOne = new Set(survey.candidates.filter(({ tier }) => tier === 1).map(({ name }) => name));
+  const spansTiers = (reviewers: string[]) => unique(reviewers.map((name) => tierOne.has(name))).length > 1;
+  const openByFile = groupBy(
+    findings.filter(({ status }) => status === "open"),
+    ({ file }) => file,
+  );
+  return findings
+    .map((finding) => {
+      const neighbours = finding.status === "open" ? (openByFile.get(finding.file) ?? []) : [];
+      const related = neighbours
+        .filter((other) => other !== finding && other.anchored && finding.anchored)
+        .filter((other) => overlaps(finding, other, NEARBY_LINES))
+        .filter((other) => spansTiers([...finding.reviewers, ...other.reviewers]))
+        .map(({ id }) => id);
+      const flaggedBySeveral = unique(neighbours.flatMap(({ reviewers }) => reviewers)).length > 1;
+      const priority = 2 * Number(related.length > 0 || spansTiers(finding.reviewers)) + Number(flaggedBySeveral);
+      return { finding: { ...finding, related: related.sort() }, priority, closed: Number(finding.status !== "open") };
+    })
+    .sort(
+      (a, b) =>
+        a.closed - b.closed ||
+        bySeverity(a.finding, b.finding) ||
+        b.priority - a.priority ||
+        compareText(a.finding.id, b.finding.id),
+    )
+    .map(({ finding }) => finding);
+}
+
+/**
+ * Turns the checks' and reviewers' claims, and what an earlier pass left, into one list. `rereaders` are those who
+ * read the whole change again, and so replace their earlier minor claims.
+ */
+export function consolidate(survey: Survey, readings: readonly Reading[], rereaders: readonly string[]): Consolidated {
+  const { admit, dropped } = sieve(survey);
+  const { inheritance, settings } = survey;
+  const isReviewer = (name: string) => !name.startsWith("check:");
+  const stands = (claim: Claim) =>
+    isReviewer(claim.reviewer) &&
+    (isAboveMinor(claim) || (inheritance.fix !== null && claim.anchored && !rereaders.includes(claim.reviewer)));
+  const earlier = inheritance.findings.map((carried) => {
+    const claims = admit(carried.finding.claims.filter(stands));
+    const finding = claims.length > 0 ? findingOf(carried.finding.id, claims) : null;
+    return { ...carried, settled: finding && settle({ ...carried, finding }, readings), added: [] as Claim[] };
+  });
+
+  const submitted = readings.flatMap(({ answers }) =>
+    answers.flatMap(({ claims, verdict }) => claims.map((claim) => rate(claim, verdict, settings.labels))),
+  );
+  const earlierByFile = groupBy(earlier, ({ finding }) => finding.file);
+  const fresh: Finding[] = [];
+  for (const matter of mattersOf(admit([...survey.checks, ...submitted]).sort(byClaim))) {
+    const found = findingOf("", matter);
+    // New code at the place of a closed finding is a new matter; the same code reopens it.
+    const same = earlierByFile
+      .get(found.file)
+      ?.find(({ finding, settled }) =>
+        finding.claims.some((old) =>
+          matter.some(
+            (claim) =>
+              sameMatter(old, claim) &&
+              (old.fingerprint === claim.fingerprint || (settled?.status === "open" && old.anchored)),
+          ),
+        ),
+      );
+    if (same) same.added.push(...matter);
+    else fresh.push(found);
+  }
+
+  const inherited = earlier.flatMap(({ finding, settled, added }): Finding[] => {
+    if (added.length > 0)
+      return [findingOf(finding.id, [...(settled?.status === "open" ? settled.claims : []), ...added])];
+    if (settled) return [settled];
+    const gone = finding.claims.some(
+      (claim) => !isReviewer(claim.reviewer) && !dropped.some(({ fingerprint }) => fingerprint === claim.fingerprint),
+    );
+    return gone ? [{ ...finding, status: "resolved", resolution: "The check no longer finds it." }] : [];
+  });
+  const numbered = fresh
+    .sort(byPlace)
+    .map((finding, i) => ({ ...finding, id: `CR-${String(inheritance.lastId + i + 1).padStart(3, "0")}` }));
+  const leaving = earlier.filter(({ left, settled }) => left && settled && isAboveMinor(settled));
+  return {
+    findings: prioritised([...inherited, ...numbered], survey),
+    dropped: dropped.sort(byClaim),
+    dormant: [...inheritance.dormant, ...leaving.map(({ finding }) => finding)],
+    lastId: inheritance.lastId + numbered.length,
+  };
+}

@@ -1,0 +1,147 @@
+import type { Assignment } from "./assignments.ts";
+import { groupBy, unique } from "./collections.ts";
+import type { FailOn } from "./config.ts";
+import { consolidate } from "./consolidate.ts";
+import type { Finding } from "./finding.ts";
+import { LIMITS } from "./limits.ts";
+import { POLICIES } from "./policies/index.ts";
+import type { Level } from "./policies/policy.ts";
+import type { Reading, Unread } from "./reading.ts";
+import type { Basis, Cause, Gap, Report, ReviewerResult } from "./report.ts";
+import { resultOf } from "./results.ts";
+import type { Survey } from "./survey.ts";
+import { count } from "./text.ts";
+
+/** The part of a report that the rules decide. */
+export interface Judgement
+  extends Pick<
+      Report,
+      | "outcome"
+      | "verdict"
+      | "justification"
+      | "pass"
+      | "cause"
+      | "gaps"
+      | "reviewers"
+      | "findings"
+      | "dropped"
+      | "notices"
+    >,
+    Pick<Basis, "lastId" | "dormant"> {
+  unread: Unread[];
+}
+
+/** Everything that a verdict is a function of. */
+export interface Evidence {
+  survey: Survey;
+  headTree: string;
+  assignments: readonly Assignment[];
+  readings: readonly Reading[];
+  /** Reviewers that `--gated` held back. */
+  deferred: readonly string[];
+}
+
+const BLOCKING_LEVELS: Record<FailOn, Level[]> = {
+  never: [],
+  reject: ["reject"],
+  "needs-work": ["reject", "needs-work"],
+  conditions: ["reject", "needs-work", "conditions"],
+};
+
+// An outage is the cause only when nothing else is wrong, since a team may choose to let one through.
+const LAST_CAUSES: Cause[] = ["provider-unavailable", "stopped", "deferred"];
+const FIRST_CAUSES: Cause[] = ["credentials", "billing", "model", "request-refused"];
+const causeRank = ({ cause }: Gap) => (FIRST_CAUSES.includes(cause) ? -1 : LAST_CAUSES.indexOf(cause) + 1);
+
+/** One gap for each reason, naming everyone it befell. */
+function gapsOf(results: readonly ReturnType<typeof resultOf>[]): Gap[] {
+  const all = results.flatMap(({ result, gaps }) => gaps.map((gap) => ({ ...gap, name: result.name })));
+  return [...groupBy(all, ({ reason }) => reason)].map(([reason, same]) => ({
+    cause: same[0].cause,
+    reason: `${unique(same.map(({ name }) => name)).join(", ")}: ${reason}`,
+  }));
+}
+
+function noticesOn(reviewers: readonly ReviewerResult[], open: readonly Finding[]): string[] {
+  const contradictions = reviewers.flatMap(({ name, verdict }) => {
+    const own = open.filter(({ claims }) => claims.some((c) => c.reviewer === name && c.severity === "blocking"));
+    const ids = own.map(({ id }) => id).join(", ");
+    return verdict === "pass" && ids
+      ? [`Contradiction: ${name} said pass, but its blocking finding stands (${ids}).`]
+      : [];
+  });
+  const unordered = open
+    .filter(({ severity }) => severity === "unordered")
+    .map(({ id, label }) => `${id} is unordered: its label "${label}" is on no known scale. Rate it under labels.`);
+  return [...contradictions, ...unordered];
+}
+
+/** As many of the items, from the first, as a workflow's result has room for. */
+function fitting<T>(items: readonly T[], room: { bytes: number }): T[] {
+  return items.filter((item) => {
+    // A character outside ASCII takes up to three bytes.
+    room.bytes -= JSON.stringify(item).replace(/[^ -~]/g, "...").length;
+    return room.bytes >= 0;
+  });
+}
+
+/** The verdict and the outcome. A review passes only when nothing blocks it and nothing is missing from it. */
+export function judge(evidence: Evidence): Judgement {
+  const { survey, assignments, readings } = evidence;
+  const results = assignments.map((assignment) => resultOf(assignment, evidence));
+  const reviewers = results.map(({ result }) => result);
+  const rereaders = reviewers.filter(({ read, readTree }) => read === "change" && readTree).map(({ name }) => name);
+  const { findings, dropped, dormant, lastId } = consolidate(survey, readings, rereaders);
+  const open = findings.filter(({ status }) => status === "open");
+
+  const room = { bytes: LIMITS.findingsBytes };
+  const listed = { findings: fitting(findings, room), dropped: fitting(dropped, room) };
+  const unlisted = findings.length + dropped.length - listed.findings.length - listed.dropped.length;
+  const gaps = [...survey.gaps, ...gapsOf(results)];
+  if (unlisted > 0) {
+    gaps.push({
+      cause: "too-large",
+      reason: `The report has no room for ${count(unlisted, "finding")}. Split the change.`,
+    });
+  }
+  gaps.sort((a, b) => causeRank(a) - causeRank(b));
+
+  const complete = gaps.length === 0;
+  const { verdict, level, justification } = POLICIES[survey.settings.policy].verdict({ open, reviewers, complete });
+  const blocked = BLOCKING_LEVELS[survey.settings.failOn].includes(level);
+  const waived = !blocked && BLOCKING_LEVELS["needs-work"].includes(level);
+  return {
+    outcome: blocked ? "blocked" : complete ? "passed" : "incomplete",
+    verdict,
+    justification: waived
+      ? `${justification} It does not block, as failOn is ${survey.settings.failOn}.`
+      : justification,
+    pass: survey.inheritance.fix?.pass ?? "first",
+    cause: gaps[0]?.cause ?? null,
+    gaps,
+    reviewers,
+    ...listed,
+    notices: [
+      ...survey.notices,
+      ...noticesOn(
+        reviewers,
+        listed.findings.filter(({ status }) => status === "open"),
+      ),
+    ],
+    lastId,
+    dormant,
+    unread: results.flatMap(({ unread }) => unread),
+  };
+}
+
+/** Under `--gated`: whether what the reviewers so far have found makes the next stage wait for a fix. */
+export function holdsBack(next: readonly Assignment[], evidence: Evidence): boolean {
+  const { survey } = evidence;
+  const { findings, reviewers } = judge(evidence);
+  // A later stage's own earlier findings do not count, or it would never get to close them.
+  const heard = (name: string) => name.startsWith("check:") || reviewers.some((each) => each.name === name);
+  const open = findings.filter(({ status, reviewers }) => status === "open" && reviewers.every(heard));
+  const { level } = POLICIES[survey.settings.policy].verdict({ open, reviewers, complete: true });
+  const grave = next.every(({ tier }) => tier === "doc") || open.some(({ severity }) => severity === "blocking");
+  return grave && BLOCKING_LEVELS[survey.settings.failOn].includes(level);
+}

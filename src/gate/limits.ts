@@ -1,0 +1,24 @@
+const KB = 1024;
+const MB = 1024 * KB;
+
+/** Past any of these the answer is a refusal or `incomplete`, never a silent cut. docs/reference.md lists them. */
+export const LIMITS = {
+  files: 20_000,
+  diffBytes: 200 * MB,
+  /** Both sides of every changed file are read whole, because secrets are masked before the diff is taken. */
+  contentBytes: 1024 * MB,
+  documentBytes: 512 * KB,
+  /** About 60,000 tokens. */
+  shardBytes: 240_000,
+  turns: 30,
+  /** Thinking counts toward it. */
+  outputTokens: 32_000,
+  reviewerMs: 15 * 60_000,
+  reviewBudgetUsd: 10,
+  /** Temporal warns at 256 KB. */
+  answerBytes: 200 * KB,
+  /** Temporal fails a payload at 2 MB. */
+  findingsBytes: 1200 * KB,
+  memoBytes: 512 * MB,
+  storeBytes: 1024 * MB,
+} as const;

@@ -1,0 +1,32 @@
+import type { Seat } from "./roster.ts";
+
+export interface SeatProgress extends Pick<Seat, "name" | "tier"> {
+  state: "skipped" | "kept" | "waiting" | "reading" | "done" | "failed" | "deferred";
+  /** Why it is skipped or has failed. */
+  reason: string;
+  shards: number;
+  shardsRead: number;
+  findings: number;
+  costUsd: number;
+}
+
+/** How a review stands while it runs. The first one is the roster, before any reviewer starts. */
+export interface Progress {
+  seats: SeatProgress[];
+  /** Warm-ups and the planner included. */
+  costUsd: number;
+}
+
+/** What `--dry-run` shows. */
+export interface Preview {
+  scope: string;
+  policy: string;
+  model: string;
+  reviewers: (Pick<Seat, "name" | "tier"> & { status: "invoked" | "skipped" | "kept"; reason: string | null })[];
+  files: { path: string; status: "included" | "excluded" | "unreviewed"; reason: string | null }[];
+  shards: { files: number; tokens: number }[];
+  /** For one answer from each reviewer on each shard. Every tool call adds to it, and reuse takes from it. */
+  estimate: { inputTokens: number; costUsd: number };
+  budgetUsd: number;
+  notices: string[];
+}

@@ -1,0 +1,33 @@
+import type { Criterion, RawClaim } from "./finding.ts";
+import type { Gap } from "./report.ts";
+import type { ReviewerVerdict, ReviewSubmission } from "./submission.ts";
+
+/** A reviewer's answer on one shard, with its claims anchored. */
+export interface Answer {
+  verdict: ReviewerVerdict;
+  highQuality: boolean;
+  summary: string;
+  strengths: string[];
+  claims: RawClaim[];
+  /** What it says of the earlier findings that were put to it. */
+  prior: ReviewSubmission["prior"];
+  criteria: Criterion[];
+  /** Files of the shard that it did not get to. */
+  notCovered: string[];
+}
+
+/** What came of giving one shard to one reviewer. What it delivered before a failure is kept. */
+export interface Reading {
+  reviewer: string;
+  shard: number;
+  answers: Answer[];
+  failure: Gap | null;
+}
+
+/** Files that a reviewer was given and did not read: those named, or else the whole shard. */
+export interface Unread {
+  reviewer: string;
+  from: string | null;
+  shard: number;
+  paths: string[];
+}

@@ -1,0 +1,47 @@
+import type { RosterSubmission } from "./submission.ts";
+import type { Candidate, Surface, Survey } from "./survey.ts";
+import { compareText } from "./text.ts";
+
+/** A reviewer's place on the roster. */
+export interface Seat extends Pick<Candidate, "name" | "tier" | "model" | "instructionBytes"> {
+  /** Why it is skipped; null when it is invoked. */
+  skip: string | null;
+}
+
+export const tierRank = (tier: Seat["tier"]): number => (tier === "doc" ? 4 : tier);
+
+export const byTier = (a: Pick<Seat, "tier" | "name">, b: Pick<Seat, "tier" | "name">): number =>
+  tierRank(a.tier) - tierRank(b.tier) || compareText(a.name, b.name);
+
+/** Seats a candidate, unless the config has turned it off. */
+export function seat({ name, tier, model, instructionBytes, setting }: Candidate, skip: string | null = null): Seat {
+  return { name, tier, model, instructionBytes, skip: setting === "off" ? "turned off in the config" : skip };
+}
+
+const BY_SURFACE: Partial<Record<Surface, string[]>> = {
+  docs: ["doc-reviewer"],
+  test: ["test-reviewer", "code-quality-reviewer"],
+  config: ["code-quality-reviewer", "security-reviewer"],
+};
+
+/** Why a built-in has nothing to read on these surfaces; null when it has. */
+export function surfaceSkip(name: string, { surfaces, sensitive }: Survey["facts"]): string | null {
+  const wanted = sensitive || surfaces.some((surface) => BY_SURFACE[surface]?.includes(name) ?? true);
+  return wanted ? null : `only ${surfaces.join(" and ")} files changed`;
+}
+
+export const pathsSkip = (candidate: Candidate): string | null =>
+  candidate.pathsMatch === false ? "no changed file matches its paths" : null;
+
+export const invoked = (roster: readonly Seat[]): Seat[] => roster.filter((each) => each.skip === null);
+
+/** Applies the planner's skips, but for those that code refuses. A plan that leaves nobody is not followed. */
+export function followPlanner(roster: readonly Seat[], plan: RosterSubmission, survey: Survey): Seat[] {
+  const mandatory = plan.rows.flatMap((row) => survey.consultations[row - 1]?.mandatory ?? []);
+  const planned = roster.map((each) => {
+    const skip = plan.skip.find(({ reviewer }) => reviewer === each.name);
+    const refused = mandatory.includes(each.name) || (each.tier === 1 && survey.facts.sensitive);
+    return skip && !refused ? { ...each, skip: each.skip ?? `the planner: ${skip.reason || "not relevant"}` } : each;
+  });
+  return invoked(planned).length > 0 ? planned : [...roster];
+}

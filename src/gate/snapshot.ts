@@ -1,0 +1,27 @@
+export interface StoredFile {
+  path: string;
+  oid: string;
+}
+
+/** An ignored rule file of the user's own, with the ignore rule that makes it so. */
+export interface LocalRule extends StoredFile {
+  ignoredBy: { file: string; pattern: string };
+}
+
+/** A change, pinned. It holds ids alone, so it can travel in workflow history; activities rebuild the rest from it. */
+export interface Snapshot {
+  /** The private object store on this machine. */
+  store: string;
+  /** Commit ids; a tree id where there is no commit. */
+  base: string;
+  head: string;
+  baseTree: string;
+  headTree: string;
+  rulesTree: string;
+  localRules: LocalRule[];
+  specs: StoredFile[];
+  /** The files, folders or globs that the review is narrowed to; empty for the whole change. */
+  paths: string[];
+  /** The gate's own output files. */
+  omit: string[];
+}

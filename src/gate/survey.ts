@@ -1,0 +1,100 @@
+import type { Config, Dismissal } from "./config.ts";
+import type { Claim, Finding } from "./finding.ts";
+import type { Model } from "./prices.ts";
+import type { Basis, Gap, Report, ReviewerResult } from "./report.ts";
+import type { Consultation, Tier } from "./reviewer.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export type Surface = "docs" | "test" | "config" | "production" | "unknown";
+
+/** The flags that win over the config file. */
+export type Overrides = Partial<Pick<Config, "policy" | "model" | "failOn" | "budgetUsd">>;
+
+/** What every activity of one run needs in order to rebuild the change and its prompts. */
+export interface Job {
+  runId: string;
+  snapshot: Snapshot;
+  overrides: Overrides;
+  focus: string;
+  timeoutMs: number;
+  /** Turns that other runs memoised are not used. */
+  fresh: boolean;
+}
+
+/** The last whole review of the branch. */
+export type Prior = Pick<Report, "pass" | "reviewers" | "findings" | "basis">;
+
+export interface ReviewRequest {
+  job: Job;
+  /** Only these reviewers; empty for the policy's roster. */
+  only: string[];
+  gated: boolean;
+  checksOnly: boolean;
+  /** No fix pass. */
+  full: boolean;
+  prior: Prior | null;
+  /** What people dismissed on this branch, besides the config's list. */
+  dismissed: Dismissal[];
+}
+
+/** A diff, as the rules see it: the whole change, or a delta since an earlier pass. */
+export interface Facts {
+  /** How many files a model is to read. */
+  files: number;
+  surfaces: Surface[];
+  sensitive: boolean;
+  guard: boolean;
+  binary: boolean;
+  lines: number;
+  /** The size of each shard's shared prompt. */
+  shardBytes: number[];
+}
+
+export interface Candidate {
+  name: string;
+  tier: Tier;
+  builtIn: boolean;
+  /** The config names it: to have it review, or to turn it off. */
+  setting: "on" | "off" | null;
+  /** Whether a changed file matches its `paths`; null when it has none. */
+  pathsMatch: boolean | null;
+  model: Model;
+  instructionBytes: number;
+}
+
+/** A finding of an earlier pass, anchored again in this snapshot. */
+export interface Carried {
+  finding: Finding;
+  /** Its file has left the change. */
+  left: boolean;
+  /** Nothing has changed since it was last found open, so there is nothing to reconsider. */
+  unchanged: boolean;
+}
+
+/** What an earlier pass hands to this one. */
+export interface Inheritance extends Pick<Basis, "lastId" | "dormant"> {
+  findings: Carried[];
+  /** Null for a full pass. */
+  fix: {
+    pass: Report["pass"];
+    reviewers: ReviewerResult[];
+    planner: Basis["planner"];
+    /** By the tree that each runs from. `strays` when it touches a file neither reviewed before nor named by a finding. */
+    deltas: Record<string, Facts & { strays: boolean }>;
+  } | null;
+}
+
+/** Everything that the rules decide on, apart from what the reviewers say. */
+export interface Survey {
+  settings: Pick<Config, "policy" | "failOn" | "budgetUsd" | "labels" | "dismiss"> & { model: Model };
+  facts: Facts;
+  hasSpec: boolean;
+  candidates: Candidate[];
+  consultations: Consultation[];
+  /** What the checks that need no model found. */
+  checks: Claim[];
+  /** What is known to be missing before any reviewer starts. */
+  gaps: Gap[];
+  inheritance: Inheritance;
+  notices: string[];
+}
