@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import type { Socket } from "node:net";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { packageFile } from "../../activities/package-files.ts";
+import { GateError, messageOf } from "../../gate/errors.ts";
+import { findTemporal } from "./binary.ts";
+import { type Greeting, type Hello, knock, receive, send } from "./door.ts";
+
+interface HoldOptions extends Hello {
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  say: (line: string) => void;
+}
+
+const MAX_ATTEMPTS = 12;
+const GREETING_TIMEOUT_MS = 60_000;
+const MAX_DEATHS_A_MINUTE = 5;
+
+/** Keeps the folder's server running, through its death or its keeper's, until `release` or this process ends. */
+export async function holdServer(options: HoldOptions) {
+  const folder = resolve(options.folder);
+  const trouble = (cause: string) => new GateError(`The embedded Temporal server in ${folder} ${cause}`);
+  const explained = (error: unknown) =>
+    error instanceof GateError
+      ? error
+      : trouble(`cannot start: ${messageOf(error)}. Set REVIEW_GATE_HOME to a folder that you own on a local disk.`);
+  let socket: Socket | undefined;
+  let released = false;
+
+  async function attach() {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS && !released; attempt++) {
+      const current =
+        (await knock(folder)) ?? startKeeper(folder, await findTemporal(options.env, options.say), options.env);
+      socket = current;
+      const closed = new Promise((done) => current.on("close", done));
+      const answer = receive<Greeting>(current);
+      if (released) current.destroy();
+      else send(current, { servedUi: options.servedUi });
+      const late = { error: trouble("does not answer. End its keeper.js process and try again.").message };
+      const greeting = await Promise.race([answer, sleep(GREETING_TIMEOUT_MS, late, { ref: false })]);
+      if (greeting && "ports" in greeting) {
+        current.unref();
+        return { ...greeting, closed };
+      }
+      current.destroy();
+      if (greeting) throw new GateError(greeting.error);
+      // That keeper was stopping, was killed, or lost the door to another.
+      await sleep(attempt * 20);
+    }
+    throw trouble("is stopped each time that it starts. Check that memory is free, or reinstall review-gate.");
+  }
+
+  const first = await attach().catch((error) => Promise.reject(explained(error)));
+
+  async function revive() {
+    let deaths: number[] = [];
+    for (let held = first; ; ) {
+      await held.closed;
+      if (released) return;
+      deaths = [...deaths.filter((at) => at > Date.now() - 60_000), Date.now()];
+      if (deaths.length > MAX_DEATHS_A_MINUTE) throw trouble("keeps dying. See server.log there for the cause.");
+      held = await attach();
+      if (held.ports.grpc !== first.ports.grpc)
+        throw trouble(`was restarted, and another program took port ${first.ports.grpc}. Run the command again.`);
+    }
+  }
+
+  return {
+    ports: first.ports,
+    servedUi: first.servedUi,
+    lost: new Promise<GateError>((done) => void revive().catch((error) => released || done(explained(error)))),
+    release() {
+      released = true;
+      socket?.destroy();
+    },
+  };
+}
+
+/** The returned pipe is the first hold, so a keeper whose command has already died stops by itself. */
+function startKeeper(folder: string, temporal: string, { PATH, HOME, TMPDIR }: NodeJS.ProcessEnv): Socket {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const keeper = spawn(process.execPath, [packageFile("dist", "keeper.js"), folder, temporal], {
+    cwd: folder,
+    env: { PATH, HOME, TMPDIR },
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "pipe"],
+  });
+  // A keeper that cannot be spawned shows as a pipe that closes.
+  keeper.on("error", () => {}).unref();
+  return keeper.stdio[3] as Socket;
+}

@@ -1,0 +1,73 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { GateError, messageOf } from "../../gate/errors.ts";
+import { clip, oneLine } from "../../gate/text.ts";
+
+const VERSION = "1.7.0";
+const CONDA_PACKAGE = "temporalio-cli";
+const STAGING = "installing-";
+const TIMEOUT_MS = 15 * 60_000;
+
+/** What an installer needs to reach its mirror. The model's and the forge's credentials are not among them. */
+const INSTALLER_ENV = /^(PATH|HOME|TMPDIR|LANG|(CONDA|MAMBA|XDG|SSL)\w*|\w+_(PROXY|CA_BUNDLE))$/i;
+
+interface Install {
+  /** Receives bin/temporal. */
+  prefix: string;
+  conda: string | undefined;
+  downloadRoot: string;
+  env: NodeJS.ProcessEnv;
+  say: (line: string) => void;
+}
+
+/** Installs beside `prefix` and renames what is known to run, so a rival or an interruption never shows half of it. */
+export async function installTemporal({ prefix, conda, downloadRoot, env, say }: Install): Promise<void> {
+  const arch = process.arch === "x64" ? "amd64" : process.arch;
+  const url = `${downloadRoot}/cli/archive/v${VERSION}?platform=${process.platform}&arch=${arch}`;
+  const source = conda ? `conda-forge's ${CONDA_PACKAGE} with ${conda}` : url;
+  say(`Installing Temporal's CLI, once, from ${source} into ${prefix}`);
+  let staging: string | undefined;
+  try {
+    staging = await openStaging(dirname(prefix));
+    const staged = join(staging, "temporal");
+    const bin = join(staged, "bin");
+    const kept = Object.fromEntries(Object.entries(env).filter(([name]) => INSTALLER_ENV.test(name)));
+    const options = { cwd: staging, env: { ...kept, CONDA_PKGS_DIRS: join(staging, "packages") }, timeout: TIMEOUT_MS };
+    const run = (program: string, ...args: string[]) => promisify(execFile)(program, args, options);
+    if (conda) {
+      await run(conda, "create", "-y", "-q", "-p", staged, "--override-channels", "-c", "conda-forge", CONDA_PACKAGE);
+    } else {
+      const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+      if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
+      await mkdir(bin, { recursive: true });
+      await writeFile(join(staging, "cli.tar.gz"), response.body);
+      await run("tar", "-xzf", "cli.tar.gz", "-C", bin, "temporal");
+    }
+    await run(join(bin, "temporal"), "--version");
+    await rename(staged, prefix).catch((error) => {
+      if (!existsSync(join(prefix, "bin", "temporal"))) throw error;
+    });
+  } catch (error) {
+    const { stderr, cause } = error as { stderr?: string; cause?: unknown };
+    throw new GateError(
+      `Cannot install Temporal's CLI from ${source}: ${clip(oneLine(stderr || messageOf(cause ?? error)), 600)}\n` +
+        "Install it yourself (https://docs.temporal.io/cli), and put it on PATH or in TEMPORAL_CLI_PATH.",
+    );
+  } finally {
+    if (staging) await rm(staging, { recursive: true, force: true });
+  }
+}
+
+/** A new staging folder. Those too old to belong to a running install are removed. */
+async function openStaging(cache: string): Promise<string> {
+  await mkdir(cache, { recursive: true });
+  for (const name of await readdir(cache)) {
+    const path = join(cache, name);
+    const status = name.startsWith(STAGING) ? await stat(path).catch(() => undefined) : undefined;
+    if (status && Date.now() - status.mtimeMs > 4 * TIMEOUT_MS) await rm(path, { recursive: true, force: true });
+  }
+  return mkdtemp(join(cache, STAGING));
+}

@@ -1,0 +1,29 @@
+const PRAGMAS = {
+  // Two servers on one file would both hang; this refuses the second.
+  locking_mode: "EXCLUSIVE",
+  // One sync for each commit, before it is acknowledged. macOS reaches the disk only with fullfsync.
+  journal_mode: "WAL",
+  synchronous: "FULL",
+  fullfsync: "ON",
+};
+
+const DYNAMIC_CONFIG = {
+  "matching.numTaskqueueReadPartitions": 1,
+  "matching.numTaskqueueWritePartitions": 1,
+  "system.enableEagerWorkflowStart": true,
+  "system.enableActivityEagerExecution": true,
+  // No timer fires sooner than this. The default is a second.
+  "history.timerProcessorMaxTimeShift": "20ms",
+};
+
+/** On the first boot the retention is changed under the running server, which by default notices after 2 s. */
+const FIRST_BOOT_CONFIG = { "system.namespaceCacheRefreshInterval": "100ms" };
+
+export const RETENTION = `${90 * 24 * 60 * 60}s`;
+
+export const tuningFlags = (firstBoot: boolean): string[] => [
+  ...Object.entries(PRAGMAS).map(([name, value]) => `--sqlite-pragma=${name}=${value}`),
+  ...Object.entries({ ...DYNAMIC_CONFIG, ...(firstBoot && FIRST_BOOT_CONFIG) }).map(
+    ([name, value]) => `--dynamic-config-value=${name}=${JSON.stringify(value)}`,
+  ),
+];
