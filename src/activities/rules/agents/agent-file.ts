@@ -25,7 +25,7 @@ export function parseAgentFile(file: string, text: string): AgentFile {
   const description = summary(textField(fields, "description")) || summary(prose.find(isSentence) ?? "");
   return {
     file,
-    name: reviewerName(textField(fields, "name").split("\n", 1).join("")) || reviewerName(stemOf(file)),
+    name: reviewerName(textField(fields, "name").split("\n", 1).join("")) || reviewerName(stemOf(file)) || "unnamed",
     description,
     model: modelOf(textField(fields, "model")),
     tier: tierOf(textField(fields, "tier")) ?? tierInProse([description, ...prose]),

@@ -4,7 +4,11 @@ import * as WORDS from "./vocabulary.ts";
 
 type Described = Pick<AgentFile, "name" | "description">;
 
-const has = (text: string, words: RegExp): boolean => text.search(words) >= 0;
+const has = (text: string, ...lists: RegExp[]): boolean => lists.some((words) => text.search(words) >= 0);
+
+const before = (text: string, end: RegExp): string => text.split(end, 1).join("");
+
+const firstDuty = (lead: string): string => before(lead, /,|、| and /);
 
 /** Where the first of the words is; Infinity when there is none. */
 const position = (text: string, words: RegExp): number => (has(text, words) ? text.search(words) : Infinity);
@@ -25,7 +29,7 @@ function opening(description: string): string {
     .replace(/\b[a-z]{1,30}-(?:reviewer|critic|auditor)\b/g, "")
     .split(/[.!?] |。/, 1);
   // "After writing code" and "before review" give an occasion, and "never fixes" is no job.
-  return sentence.replace(/\b(?:after|before|never|not|without) (?:\S+ (?:or|and) )?\S+/g, "");
+  return sentence.replace(/\b(?:after|before|finished|never|not|without) (?:\S+ (?:or|and) )?\S+/g, "");
 }
 
 /** Whether the file is about agents, or a pattern for one, and not an agent. */
@@ -40,25 +44,44 @@ export function isScaffolding({ file, name }: AgentFile): boolean {
 }
 
 /** Why its name or description shows that it has another job; null when they do not. */
-export function otherJob({ name, description }: Described): string | null {
+export function otherJob({ name, description, tier }: Described & Pick<AgentFile, "tier">): string | null {
   const title = wordsOfName(name);
   const lead = opening(description);
 
   // English names end in their role: a review-writer writes, and a writer-reviewer reviews.
-  const role = Math.max(last(title, WORDS.REVIEWER_ROLES)?.index ?? -1, last(title, WORDS.CHECKER_ROLES)?.index ?? -1);
+  const role = Math.max(...[WORDS.REVIEWER_ROLES, WORDS.CHECKER_ROLES].map((roles) => last(title, roles)?.index ?? -1));
   const other = last(title, WORDS.OTHER_ROLES);
   if (other && other.index > role) return `its name gives it another job ("${other[0]}")`;
 
-  const subject = last(title, WORDS.NOT_CODE);
-  const readsCode = has(title, WORDS.CODE) || position(lead, WORDS.CODE) < position(lead, WORDS.NOT_CODE);
-  if (subject && !readsCode) return `its subject ("${subject[0]}") is not code or docs`;
+  const subject = otherSubject(title, lead, description);
+  if (subject && tier === null) return `its subject ("${subject}") is not code or docs`;
   if (has(title, WORDS.REVIEWER_ROLES)) return null;
 
   const examines = Math.min(position(lead, WORDS.REVIEWING), position(lead, WORDS.EXAMINING));
-  if (position(lead, WORDS.MAKING) < examines) {
-    return `its description gives it another job ("${lead.match(WORDS.MAKING)?.[0]}")`;
+  const makes = lead.match(WORDS.MAKING)?.[0];
+  if (position(lead, WORDS.MAKING) < examines && (role < 0 || examines === Infinity)) {
+    return `its description gives it another job ("${makes}")`;
   }
-  return null;
+
+  // A maker's description often lists reviews among many duties; a reviewer's leads with them.
+  const maker = last(title, WORDS.MAKER_ROLES);
+  const leadsWithReviews = has(firstDuty(lead), WORDS.REVIEWING) && (!makes || has(lead, WORDS.CODE));
+  const excused = role >= 0 || tier !== null || leadsWithReviews;
+  return maker && !excused ? `its name gives it another job ("${maker[0]}")` : null;
+}
+
+/** The word which shows that it examines plans, prose or anything else that is not a change. */
+function otherSubject(title: string, lead: string, description: string): string | undefined {
+  if (has(title, WORDS.CODE, WORDS.SAFETY)) return undefined;
+  // An "implementation plan" is a plan, and in "code against the plan" the plan is only the yardstick.
+  const object = before(lead, / against /).replace(/(?:implementation|migration|change) (?=plan)/g, "");
+  if (has(title, WORDS.NOT_CODE)) {
+    const codeFirst = position(object, WORDS.CODE) < position(object, WORDS.NOT_CODE);
+    return codeFirst ? undefined : last(title, WORDS.NOT_CODE)?.[0];
+  }
+  const rest = description.toLowerCase().replace(/implementation/g, "");
+  const technical = has(`${title} ${object}`, WORDS.CODE, WORDS.SOFTWARE, WORDS.DOCS) || has(rest, WORDS.CODE);
+  return technical ? undefined : last(object, WORDS.NOT_CODE)?.[0];
 }
 
 /** Why it is not taken for a reviewer of code or docs; null when it is. The first rule that applies decides. */
@@ -70,19 +93,21 @@ export function whyNotReviewer(agent: AgentFile): string | null {
 
   const title = wordsOfName(agent.name);
   const lead = opening(agent.description);
-  const aboutCode = has(`${title} ${lead}`, WORDS.CODE);
-  if (agent.tier !== null || has(title, WORDS.REVIEWER_ROLES)) return null;
-  if (has(lead, WORDS.NOT_CODE) && !aboutCode) return "what it examines is not code or docs";
-  if (has(title, WORDS.CHECKER_ROLES) || /\/review(?:s|ers?)?\//i.test(agent.file)) return null;
+  const everything = `${title} ${agent.description.toLowerCase()}`;
+  const callsItselfReviewer =
+    agent.tier !== null ||
+    has(title, WORDS.REVIEWER_ROLES) ||
+    has(before(lead, /,/), WORDS.REVIEWING) ||
+    /\b(?:reviewer|auditor|critic)\.?$/.test(lead) ||
+    /\byou are (?:an?|the) (?:[\w/*-]{1,20} ){0,5}\**(?:reviewer|auditor|critic)\b/i.test(agent.body.slice(0, 500)) ||
+    /\/review(?:s|ers?)?\//i.test(agent.file);
+  if (callsItselfReviewer) return null;
 
-  // A maker's description often lists reviews among many duties; a reviewer's leads with them.
-  const firstDuty = lead.split(/,| and /, 1).join("");
-  if (has(title, WORDS.MAKER_ROLES)) {
-    if (has(firstDuty, WORDS.REVIEWING)) return null;
-    return `its name gives it another job ("${last(title, WORDS.MAKER_ROLES)?.[0]}")`;
-  }
-  if (has(lead.split(",", 1).join(""), WORDS.REVIEWING)) return null;
-  if (has(firstDuty, WORDS.EXAMINING) && aboutCode) return null;
+  const technical = has(everything, WORDS.CODE, WORDS.SOFTWARE, WORDS.DOCS, WORDS.SAFETY, WORDS.QUALITY);
+  if (has(title, WORDS.CHECKER_ROLES)) return technical ? null : "nothing says that what it checks is code or docs";
+
+  const examinesCode = has(firstDuty(lead), WORDS.EXAMINING) && has(`${title} ${lead}`, WORDS.CODE, WORDS.SOFTWARE);
+  if (examinesCode && has(everything, WORDS.FAULTS, WORDS.SAFETY, WORDS.QUALITY)) return null;
   return "neither its name nor its description says that it reviews code or docs";
 }
 
@@ -94,16 +119,22 @@ export function tierBySubject({ name, description }: Described): Tier {
   const title = wordsOfName(name);
   const lead = opening(description);
   if (namedForDocs(name)) return "doc";
-  if (has(title, WORDS.SAFETY)) return 1;
+  if (has(title, WORDS.SAFETY) || title === "architect") return 1;
 
   // "Checks handlers against the docs" and "reviews code and docs" are not about documentation.
-  const object = lead.split(/,|、| (?:and|against|with|per|using|from|in|to the) /, 1).join("");
-  if (has(object, WORDS.DOCS) && !has(lead, WORDS.SAFETY) && !/\b(?:and|,) (?:code|tests)\b/.test(lead)) return "doc";
+  const object = before(firstDuty(lead), / (?:against|with|per|using|from|in|to the) /);
+  if (
+    has(object, WORDS.DOCS) &&
+    !has(lead, WORDS.SAFETY) &&
+    !/(?: and|,) (?:code|tests)\b(?! (?:examples|samples|comments))/.test(lead)
+  )
+    return "doc";
   if (has(title, WORDS.QUALITY)) return 3;
 
   const safetyFirst = position(lead, WORDS.SAFETY) < position(lead, WORDS.QUALITY);
   const roles = [WORDS.REVIEWER_ROLES, WORDS.CHECKER_ROLES, WORDS.FILLER];
   const domain = roles.reduce((rest, words) => rest.replace(words, ""), title).trim();
-  if (safetyFirst && has(object, WORDS.SAFETY)) return 1;
+  // A general reviewer that merely lists security would displace the built-in one from tier 1.
+  if (safetyFirst && has(object, WORDS.SAFETY) && (domain || !/,| and |[、与和]/.test(lead))) return 1;
   return domain ? 2 : 3;
 }

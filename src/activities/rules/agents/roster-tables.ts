@@ -9,7 +9,7 @@ const COLUMNS = {
   file: /^(?:agent )?(?:file|path|definition|location)$/i,
   model: /^model/i,
   purpose: /purpose|description|focus|role|responsib|reviews|checks|scope|looks for|目的|职责|역할/i,
-  situation: /situation|scenario|task|trigger|change|category|^(?:when|if|need)\b|状況|场景|상황/i,
+  situation: /situation|scenario|task|trigger|change|^(?:when|if|need)\b|状況|场景|상황/i,
   mandatory: /mandatory|required|must|必須|必须|필수/i,
   recommended: /recommended|optional|suggested|推奨|推荐|권장/i,
 };
@@ -46,8 +46,16 @@ export function rosterRows(tables: Table[]): Row[] {
       table.headings.some((heading) => /quick[ -]?ref/i.test(heading)) &&
       (tiered(table) || (column(table, "agent") === 0 && !/matrix/i.test(table.headings[0] ?? ""))),
   );
-  const others = ofAgents.filter((table) => tiered(table) && !/\bmodel/i.test(table.headings[0] ?? ""));
+  const others = ofAgents.filter((table) => tiered(table) && !ranksModels(table));
   return (titled.length > 0 ? titled : others).flatMap(rowsOf);
+}
+
+/** Many projects speak of tiers of models: 1 is haiku, 2 is sonnet. */
+function ranksModels(table: Table): boolean {
+  const tier = column(table, "tier");
+  return (
+    /\bmodel/i.test(table.headings[0] ?? "") || table.rows.some((row) => /opus|sonnet|haiku/i.test(row[tier] ?? ""))
+  );
 }
 
 function rowsOf(table: Table): Row[] {
@@ -70,14 +78,18 @@ function rowsOf(table: Table): Row[] {
   });
 }
 
-const SUBJECT_TIERS: Record<string, string> = { safety: "1", domain: "2", quality: "3" };
+const SUBJECT_TIERS = new Map<string, Tier>([
+  ["safety", 1],
+  ["domain", 2],
+  ["quality", 3],
+]);
 
 /** In a Tier column `T2` can only mean a tier, and the number may follow an emoji or a word. */
 function tierInCell(cell: string): Row["tier"] {
   const digit = /(?:^|[^\w.-]|\bT|\btier-?)([0-3])(?!\w|\.\d)/i.exec(cell)?.[1];
   if (digit === "0") return 0;
   if (/\bdoc(?:s|umentation)?\b/i.test(cell)) return "doc";
-  return tierOf(digit ?? String(SUBJECT_TIERS[cell.toLowerCase()]));
+  return digit ? tierOf(digit) : (SUBJECT_TIERS.get(cell.toLowerCase()) ?? null);
 }
 
 /** Drops remarks, `@`, emoji and a file name's folder and ending. Placeholders such as `{name}` and `--` name nobody. */

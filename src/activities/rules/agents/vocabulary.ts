@@ -42,8 +42,8 @@ export const REVIEWING = words(`
 
 export const EXAMINING = words(`
   check checks checking checker verify verifies verifying validate validates validating validator inspect* scan scans
-  scanning scanner analyze* analyse analyses analyzing examine* evaluate* assess assesses detect* find finds flag flags
-  hunt* identify identifies catch catches enforce* verific* vérifi* valida valide analiza analisa провер* анализ*
+  scanning scanner analyze* analyse analyses analysis analyzing examine* evaluate* assess assesses detect* find finds flag flags
+  hunt* identify identifies catch catches enforce* ensure ensures verific* vérifi* valida valide analiza analisa провер* анализ*
   检查 检测 校验 验证 扫描 檢查 検証 検査 検出 チェック 검사 검증 점검 탐지`);
 
 export const MAKING = words(`
@@ -51,7 +51,7 @@ export const MAKING = words(`
   generates generating fix fixes fixing resolve resolves address addresses apply applies respond responds refactor
   refactors develop develops designs designing plan plans planning orchestrat* coordinat* dispatches aggregat*
   synthesiz* consolidat* summariz* convert converts deploy deploys execute executes update updates research researches
-  debug debugs debugging manage manages post posts fetch fetches triage* investigat* explore explores simplifies
+  debug debugs debugging manage manages posts proposes produces fetch fetches triage* investigat* explore explores simplifies
   implementa implémente crea cria crée escribe escreve écrit corrige genera gera erstellt implementiert schreibt behebt
   созда* пишет реализует исправля*
   编写 生成 修复 创建 规划 拆解 作成 実装する 実装し 実装を行 修正する 修正し 自動修正 작성하 구현하 생성 수정하`);
@@ -64,11 +64,24 @@ export const CODE = words(`
 
 /** Things that get reviewed and are not a change. */
 export const NOT_CODE = words(`
-  plan plans planning prd prds proposal* roadmap* requirement* story stories ticket* backlog idea ideas rfc adr
+  plan plans planning prd prds proposal* roadmap* requirement* story stories ticket* backlog idea ideas rfc rfcs adr adrs
   paper papers manuscript* thesis essay* resume cv article* blog literature slide* grant fact facts citation*
-  marketing seo brand business market legal job jobs lead_gen* expense* invoice* email* transcript* session
-  environment deployment health uptime status weekly daily
+  marketing brand market editorial screenshot* video* transcript* findings feedback weekly daily
   计划 需求 论文 計画 要件 論文 계획 기획 논문`);
+
+/** Parts and properties of software, which show that an agent's subject is in the repository. */
+export const SOFTWARE = words(`
+  api apis endpoint* schema* sql query queries database* component* module* function functions class classes type types
+  architectur* layer* boundar* import imports dependenc* config* script* hook hooks handler* logic error errors exception*
+  failure failures concurren* thread* race memory performance compatib* accessib* a11y i18n ui css frontend backend
+  typescript javascript python rust go java kotlin swift ruby rails php react terraform docker* kubernetes
+  コンポーネント 组件 接口 架构 컴포넌트`);
+
+/** What a reviewer looks for, and an explorer does not. */
+export const FAULTS = words(`
+  bug bugs issue issues problem* defect* flaw* violation* mistake* regression* risk risks leak leaks gaps missing unused
+  breaking accuracy correctness complian* consisten* anti-pattern* bottleneck* edge_cases review reviews reviewing
+  errores erros fehler* ошибк* 问题 缺陷 問題 違反 문제`);
 
 export const DOCS = words(`
   doc docs document documents documentation docstring* readme* changelog jsdoc javadoc rustdoc godoc
