@@ -1,0 +1,25 @@
+import type { Report } from "../gate/report.ts";
+
+export const FORMATS = ["text", "markdown", "json", "sarif", "gitlab", "rdjson", "html"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface Terminal {
+  /** Infinity for a pipe or a file, which get plain, unwrapped lines. */
+  columns: number;
+  color: boolean;
+}
+
+const RENDERERS: Record<Format, () => Promise<(report: Report, terminal: Terminal) => string>> = {
+  text: async () => (await import("./terminal.ts")).toText,
+  markdown: async () => (await import("./markdown.ts")).toMarkdown,
+  json: async () => (await import("./json.ts")).toJson,
+  sarif: async () => (await import("./sarif.ts")).toSarif,
+  gitlab: async () => (await import("./gitlab.ts")).toCodeQuality,
+  rdjson: async () => (await import("./rdjson.ts")).toRdjson,
+  html: async () => (await import("./html.ts")).toHtml,
+};
+
+/** The whole output, with its final newline. */
+export async function renderReport(report: Report, format: Format, terminal: Terminal): Promise<string> {
+  return (await RENDERERS[format]())(report, terminal);
+}

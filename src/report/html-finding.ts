@@ -1,0 +1,48 @@
+import type { Finding } from "../gate/finding.ts";
+import {
+  autofixesOf,
+  type CodeLine,
+  caveatOf,
+  descriptionsOf,
+  excerptOf,
+  labelsOf,
+  locationOf,
+  type SeverityWords,
+} from "./finding-words.ts";
+import { block, type Content, code, type Html, html, inline, joined } from "./html-page.ts";
+import { literal } from "./plain-text.ts";
+
+const anchorOf = (id: string): string => id.replace(/[^\w-]/g, "_");
+
+export const findingLink = (id: string): Html => html`<a href="#${anchorOf(id)}">${literal(id)}</a>`;
+
+/** `kind` picks the colour: a severity, a verdict or a status. */
+export const badge = (kind: string, word: string): Html => html`<span class="badge ${kind}">${word}</span>`;
+
+const listing = (lines: readonly CodeLine[]): Content =>
+  lines.length > 0 &&
+  html`<div class="code">${lines.map(
+    ({ gutter, kind, text }) =>
+      html`<div class="${kind}"><span class="gutter">${gutter}</span><span>${text}</span></div>`,
+  )}</div>\n`;
+
+export function findingCard(finding: Finding, words: SeverityWords): Html {
+  const { id, severity, title, category, reviewers, fingerprint, related } = finding;
+  const caveat = caveatOf(finding);
+  const labels = labelsOf(finding).map((label) => html`label ${code(label)}`);
+  const facts = [literal(reviewers.join(", ")), category, ...labels, html`fingerprint ${code(fingerprint)}`];
+  const descriptions = descriptionsOf(finding).map(({ heading, parts }) => [
+    heading && html`<h4>${inline(heading)}</h4>`,
+    parts.map(({ name, text }) => html`${name && html`<h5>${name}</h5>`}${block(text)}\n`),
+  ]);
+  const autofixes = autofixesOf(finding).map(
+    ({ heading, lines }) => html`<p class="muted">${inline(heading)}</p>${listing(lines)}`,
+  );
+  return html`<article class="${severity}" id="${anchorOf(id)}">
+<header>${badge(severity, words[severity])} ${findingLink(id)} ${code(locationOf(finding))}
+${caveat && html`<span class="caveat">${caveat}</span>`}</header>
+<h3>${inline(title)}</h3>
+<p class="muted">${joined(facts, " · ")}</p>
+${listing(excerptOf(finding))}${descriptions}${autofixes}
+${related.length > 0 && html`<p class="muted">Related: ${joined(related.map(findingLink), ", ")}</p>`}</article>\n`;
+}

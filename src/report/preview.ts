@@ -1,0 +1,78 @@
+import { sum } from "../gate/collections.ts";
+import type { Preview } from "../gate/progress.ts";
+import { count } from "../gate/text.ts";
+import { dollars } from "../gate/usage.ts";
+import type { Format, Terminal } from "./formats.ts";
+import { toJson } from "./json.ts";
+import { fileGroupItems } from "./markdown.ts";
+import { blocks, bullets, inline, section, table } from "./markdown-text.ts";
+import { andMore, filesLeftOut, tierWord } from "./report-words.ts";
+import { fileGroupLines } from "./terminal.ts";
+import { bulleted, type Cell, flow, grid, screen, titled, wrap } from "./terminal-text.ts";
+
+const MOST_SHARDS = 10;
+
+const CAVEAT =
+  "That is one answer from each reviewer on each shard: tool calls add to it, and reuse takes from it. No model was called, and nothing was reviewed.";
+
+const factsOf = ({ files, shards, policy, model }: Preview): string[] => [
+  `${sum(files.map(({ status }) => Number(status === "included"))).toLocaleString("en-US")} of ${count(files.length, "file")} in ${count(shards.length, "shard")}`,
+  `${policy} policy`,
+  model,
+];
+
+const shardsOf = ({ shards }: Preview): string[] => [
+  ...shards
+    .slice(0, MOST_SHARDS)
+    .map(({ files, tokens }) => `${count(files, "file")}, about ${count(tokens, "token")}`),
+  ...andMore(shards.length - MOST_SHARDS),
+];
+
+function estimateOf({ estimate, budgetUsd }: Preview): string {
+  const against = estimate.costUsd > budgetUsd ? "over the budget of" : "with a budget of";
+  return `Estimated cost: ${dollars(estimate.costUsd)} for ${count(estimate.inputTokens, "input token")}, ${against} ${dollars(budgetUsd)}.`;
+}
+
+function asText(preview: Preview, terminal: Terminal): string {
+  const roster = preview.reviewers.map(({ name, tier, status, reason }): Cell[] => [
+    name,
+    [tierWord(tier), "dim"],
+    [status, status === "invoked" ? "green" : "dim"],
+    [reason ?? "", "dim"],
+  ]);
+  return screen([
+    [
+      ...wrap(`Dry run: ${preview.scope}`, terminal, { style: "bold" }),
+      ...flow(factsOf(preview), " · ", terminal, { style: "dim" }),
+    ],
+    titled("Roster", grid(roster, terminal), terminal),
+    titled("Shards", bulleted(shardsOf(preview), terminal), terminal),
+    titled("Left out", fileGroupLines(filesLeftOut(preview.files, 8), terminal), terminal),
+    titled("Notices", bulleted(preview.notices, terminal), terminal),
+    [...wrap(estimateOf(preview), terminal, { style: "bold" }), ...wrap(CAVEAT, terminal, { style: "dim" })],
+  ]);
+}
+
+function asMarkdown(preview: Preview): string {
+  const roster = preview.reviewers.map((each) => [
+    `${each.tier}`,
+    inline(each.name),
+    each.status,
+    inline(each.reason ?? ""),
+  ]);
+  return `${blocks([
+    `# Dry run: ${inline(preview.scope)}`,
+    factsOf(preview).map(inline).join(" · "),
+    section("Roster", table(["Tier", "Reviewer", "Status", "Reason"], roster)),
+    section("Shards", bullets(shardsOf(preview))),
+    section("Left Out", bullets(fileGroupItems(filesLeftOut(preview.files, 20)))),
+    section("Notices", bullets(preview.notices.map(inline))),
+    section("Estimate", inline(estimateOf(preview)), CAVEAT),
+  ])}\n`;
+}
+
+/** What `--dry-run` prints. A format that only lists findings gets JSON. */
+export function renderPreview(preview: Preview, format: Format, terminal: Terminal): string {
+  if (format === "text") return asText(preview, terminal);
+  return format === "markdown" ? asMarkdown(preview) : toJson(preview);
+}

@@ -1,0 +1,86 @@
+import type { Finding, Severity } from "../gate/finding.ts";
+import {
+  autofixesOf,
+  type CodeLine,
+  caveatOf,
+  descriptionsOf,
+  excerptOf,
+  labelsOf,
+  locationOf,
+  type SeverityWords,
+} from "./finding-words.ts";
+import type { Terminal } from "./formats.ts";
+import { literal } from "./plain-text.ts";
+import { chop, cut, flow, paint, prose, rule, type Style, stack, wrap } from "./terminal-text.ts";
+
+const SEVERITY_STYLES: Record<Severity, Style> = {
+  blocking: ["bold", "red"],
+  strong: ["bold", "yellow"],
+  unordered: ["bold", "magenta"],
+  minor: ["bold", "blue"],
+};
+
+const CODE_STYLES: Record<CodeLine["kind"], Style | undefined> = {
+  context: "dim",
+  flagged: undefined,
+  removed: "red",
+  added: "green",
+};
+
+const INDENT = "  ";
+
+/** A line that matters continues below when it is too long; one that is only context is cut. */
+function listing(lines: readonly CodeLine[], marker: Style, terminal: Terminal): string[] {
+  const bar = terminal.columns === Infinity ? "|" : "│";
+  return lines.flatMap(({ gutter, kind, text }) => {
+    const width = Math.max(terminal.columns - gutter.length - 7, 20);
+    const mark = kind === "flagged" ? paint(">", marker, terminal) : " ";
+    const style = CODE_STYLES[kind];
+    return (kind === "context" ? [cut(text, width)] : chop(text, width)).map((row, i) => {
+      const number = paint(i === 0 ? gutter : " ".repeat(gutter.length), style, terminal);
+      return `${INDENT}${mark} ${number} ${paint(bar, "dim", terminal)} ${paint(row, style, terminal)}`.trimEnd();
+    });
+  });
+}
+
+/** An open finding. `locate` gives the location of a related one. */
+export function findingLines(
+  finding: Finding,
+  words: SeverityWords,
+  locate: (id: string) => string | undefined,
+  terminal: Terminal,
+): string[] {
+  const { id, severity, title, category, reviewers, fingerprint, related } = finding;
+  const style = SEVERITY_STYLES[severity];
+  const name = `${paint(words[severity], style, terminal)} ${paint(literal(id), "bold", terminal)}`;
+  const caveat = caveatOf(finding);
+  const labels = labelsOf(finding).map((label) => `label "${label}"`);
+  const aside = { lead: INDENT, style: "dim" } as const;
+  return stack([
+    [
+      ...rule(terminal, `${name}  ${paint(literal(locationOf(finding)), "cyan", terminal)}`),
+      ...wrap(title, terminal, { lead: INDENT, style: "bold" }),
+      ...(caveat ? wrap(`(${caveat})`, terminal, { lead: INDENT, style: "yellow" }) : []),
+      ...flow([...reviewers, category, ...labels, `fingerprint ${fingerprint}`], " · ", terminal, aside),
+    ],
+    listing(excerptOf(finding), style, terminal),
+    ...descriptionsOf(finding).map(({ heading, parts }) => [
+      ...(heading ? wrap(heading, terminal, { lead: INDENT, style: "underline" }) : []),
+      ...parts.flatMap(({ name, text }) =>
+        prose(text, terminal, { lead: INDENT + (name && paint(name.padEnd(14), "dim", terminal)) }),
+      ),
+    ]),
+    ...autofixesOf(finding).map(({ heading, lines }) => [
+      ...wrap(heading, terminal, aside),
+      ...listing(lines, style, terminal),
+    ]),
+    related.length > 0
+      ? flow(
+          related.map((other) => [other, locate(other)].filter(Boolean).join(" at ")),
+          " · ",
+          terminal,
+          { lead: INDENT + paint("Related".padEnd(14), "dim", terminal) },
+        )
+      : [],
+  ]);
+}
