@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { GateError } from "../gate/errors.ts";
+import { GateError } from "../gate/errors.ts";
 import { configuredCluster, type Tls } from "./server/configured.ts";
 import { holdServer } from "./server/hold.ts";
 import { forward, LOOPBACK, type Ports } from "./server/ports.ts";
@@ -29,6 +29,8 @@ interface ClusterOptions {
 export async function openCluster({ home, env, say, ports }: ClusterOptions): Promise<Cluster> {
   const configured = configuredCluster(env);
   if (configured) return { ...configured, embedded: false, lost: new Promise(() => {}), release() {} };
+  if (process.platform === "win32")
+    throw new GateError("The embedded Temporal server needs Linux or macOS. Use WSL, or set TEMPORAL_ADDRESS.");
 
   const hold = await holdServer({ folder: join(home, "server"), env, say, servedUi: ports?.ui });
   const stops = [hold.release];

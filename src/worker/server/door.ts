@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { connect, type Server, type Socket } from "node:net";
 import { join } from "node:path";
+import { GateError, messageOf } from "../../gate/errors.ts";
 import type { Ports } from "./ports.ts";
 
 /** A command's only line to the keeper. Its hold lasts as long as the connection. */
@@ -16,6 +17,14 @@ export type Greeting = { ports: Ports; servedUi?: number } | { error: string };
 
 const DOOR = "door";
 const MAX_SOCKET_PATH_BYTES = 100;
+
+export const trouble = (folder: string, what: string) =>
+  new GateError(`The embedded Temporal server in ${folder} ${what}`);
+
+export const explain = (error: unknown, folder: string): GateError =>
+  error instanceof GateError
+    ? error
+    : trouble(folder, `cannot start: ${messageOf(error)}. Set REVIEW_GATE_HOME to a folder you own on a local disk.`);
 
 export const send = (socket: Socket, message: Hello | Greeting) => socket.write(`${JSON.stringify(message)}\n`);
 

@@ -4,9 +4,9 @@ import type { Socket } from "node:net";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageFile } from "../../activities/package-files.ts";
-import { GateError, messageOf } from "../../gate/errors.ts";
+import { GateError } from "../../gate/errors.ts";
 import { findTemporal } from "./binary.ts";
-import { type Greeting, type Hello, knock, receive, send } from "./door.ts";
+import { explain, type Greeting, type Hello, knock, receive, send, trouble } from "./door.ts";
 
 interface HoldOptions extends Hello {
   folder: string;
@@ -21,11 +21,6 @@ const MAX_DEATHS_A_MINUTE = 5;
 /** Keeps the folder's server running, through its death or its keeper's, until `release` or this process ends. */
 export async function holdServer(options: HoldOptions) {
   const folder = resolve(options.folder);
-  const trouble = (cause: string) => new GateError(`The embedded Temporal server in ${folder} ${cause}`);
-  const explained = (error: unknown) =>
-    error instanceof GateError
-      ? error
-      : trouble(`cannot start: ${messageOf(error)}. Set REVIEW_GATE_HOME to a folder that you own on a local disk.`);
   let socket: Socket | undefined;
   let released = false;
 
@@ -38,7 +33,7 @@ export async function holdServer(options: HoldOptions) {
       const answer = receive<Greeting>(current);
       if (released) current.destroy();
       else send(current, { servedUi: options.servedUi });
-      const late = { error: trouble("does not answer. End its keeper.js process and try again.").message };
+      const late = { error: trouble(folder, "does not answer. End its keeper.js process and try again.").message };
       const greeting = await Promise.race([answer, sleep(GREETING_TIMEOUT_MS, late, { ref: false })]);
       if (greeting && "ports" in greeting) {
         current.unref();
@@ -49,10 +44,10 @@ export async function holdServer(options: HoldOptions) {
       // That keeper was stopping, was killed, or lost the door to another.
       await sleep(attempt * 20);
     }
-    throw trouble("is stopped each time that it starts. Check that memory is free, or reinstall review-gate.");
+    throw trouble(folder, "is stopped each time that it starts. Check that memory is free, or reinstall review-gate.");
   }
 
-  const first = await attach().catch((error) => Promise.reject(explained(error)));
+  const first = await attach().catch((error) => Promise.reject(explain(error, folder)));
 
   async function revive() {
     let deaths: number[] = [];
@@ -60,17 +55,21 @@ export async function holdServer(options: HoldOptions) {
       await held.closed;
       if (released) return;
       deaths = [...deaths.filter((at) => at > Date.now() - 60_000), Date.now()];
-      if (deaths.length > MAX_DEATHS_A_MINUTE) throw trouble("keeps dying. See server.log there for the cause.");
+      if (deaths.length > MAX_DEATHS_A_MINUTE)
+        throw trouble(folder, "keeps dying. See server.log there for the cause.");
       held = await attach();
       if (held.ports.grpc !== first.ports.grpc)
-        throw trouble(`was restarted, and another program took port ${first.ports.grpc}. Run the command again.`);
+        throw trouble(
+          folder,
+          `was restarted, and another program took port ${first.ports.grpc}. Run the command again.`,
+        );
     }
   }
 
   return {
     ports: first.ports,
     servedUi: first.servedUi,
-    lost: new Promise<GateError>((done) => void revive().catch((error) => released || done(explained(error)))),
+    lost: new Promise<GateError>((done) => void revive().catch((error) => released || done(explain(error, folder)))),
     release() {
       released = true;
       socket?.destroy();

@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -47,9 +46,9 @@ export async function installTemporal({ prefix, conda, downloadRoot, env, say }:
       await run("tar", "-xzf", "cli.tar.gz", "-C", bin, "temporal");
     }
     await run(join(bin, "temporal"), "--version");
-    await rename(staged, prefix).catch((error) => {
-      if (!existsSync(join(prefix, "bin", "temporal"))) throw error;
-    });
+    // The program is one file that needs nothing else from a conda environment.
+    await mkdir(join(prefix, "bin"), { recursive: true });
+    await rename(join(bin, "temporal"), join(prefix, "bin", "temporal"));
   } catch (error) {
     const { stderr, cause } = error as { stderr?: string; cause?: unknown };
     throw new GateError(

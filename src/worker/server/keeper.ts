@@ -2,13 +2,13 @@
 // It ends when the server does; the commands that remain then start another keeper.
 import { rmSync } from "node:fs";
 import { createServer, Socket } from "node:net";
-import { GateError, messageOf } from "../../gate/errors.ts";
-import { type Greeting, type Hello, receive, send, takeDoor } from "./door.ts";
+import { explain, type Greeting, type Hello, receive, send, takeDoor } from "./door.ts";
 import { startServer, stopServer } from "./temporal.ts";
 
 // Lets the server finish its bookkeeping, and lets the next command of a script find it warm.
 const LINGER_MS = 250;
 
+// The first argument is the folder, for whoever reads a list of processes.
 const [, , , temporal = ""] = process.argv;
 const holds = new Map<Socket, Hello | undefined>();
 let door: string | undefined;
@@ -30,15 +30,14 @@ async function admit(socket: Socket) {
   if (!stopping) send(socket, { ...greeting, servedUi });
 }
 
-async function stop() {
+async function vacate() {
+  await stopServer();
+  if (door) rmSync(door, { force: true });
+}
+
+function stop() {
   stopping = true;
-  try {
-    if (!door) return;
-    await stopServer();
-    rmSync(door, { force: true });
-  } finally {
-    process.exit();
-  }
+  void vacate().finally(() => process.exit());
 }
 
 async function start(): Promise<Greeting> {
@@ -50,12 +49,8 @@ async function start(): Promise<Greeting> {
     return { ports };
   } catch (error) {
     // A failure is told to those who wait for it. Later commands try afresh.
-    if (door) await stopServer().finally(() => rmSync(door ?? "", { force: true }));
-    door = undefined;
-    if (error instanceof GateError) return { error: error.message };
-    return {
-      error: `Cannot run the embedded Temporal server in ${process.cwd()}: ${messageOf(error)}. Set REVIEW_GATE_HOME to a folder that you own on a local disk.`,
-    };
+    await vacate();
+    return { error: explain(error, process.cwd()).message };
   }
 }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer, type Server, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { GateError, messageOf } from "../../gate/errors.ts";
 
 export const LOOPBACK = "127.0.0.1";
@@ -16,17 +17,23 @@ export const isPort = (port: number): boolean => Number.isInteger(port) && port 
 
 const listen = (server: Server, port: number) => once(server.listen(port, LOOPBACK), "listening");
 
-/** The preferred port if nothing listens on it, else any free one. */
-export async function freePort(preferred = randomPort()): Promise<number> {
+async function isFree(port: number): Promise<boolean> {
   const server = createServer((socket) => socket.destroy());
   try {
-    await listen(server, preferred);
+    await listen(server, port);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") return freePort();
+    if ((error as NodeJS.ErrnoException).code === "EADDRINUSE") return false;
     throw error;
   }
   await once(server.close(), "close");
-  return preferred;
+  return true;
+}
+
+/** The preferred port, which a server that was just killed may keep for a moment, else any free one. */
+export async function freePort(preferred?: number): Promise<number> {
+  for (let waits = 0; preferred && waits < 100; waits++, await sleep(10)) if (await isFree(preferred)) return preferred;
+  const port = randomPort();
+  return (await isFree(port)) ? port : freePort();
 }
 
 /** Makes `port` answer as `target` does, until the returned function is called. */

@@ -14,6 +14,15 @@ const DYNAMIC_CONFIG = {
   "system.enableActivityEagerExecution": true,
   // No timer fires sooner than this. The default is a second.
   "history.timerProcessorMaxTimeShift": "20ms",
+  ...Object.fromEntries(
+    ["transfer", "timer", "visibility"].flatMap((queue) => [
+      // Finished tasks are deleted this often. Most servers end before the default of 30 s, and each start would
+      // then go through every task there has ever been.
+      [`history.${queue}ProcessorUpdateAckInterval`, "200ms"],
+      // The default of 20 reads a second makes each step of a workflow wait its turn.
+      [`history.${queue}ProcessorMaxPollRPS`, 1000],
+    ]),
+  ),
 };
 
 /** On the first boot the retention is changed under the running server, which by default notices after 2 s. */

@@ -1,11 +1,12 @@
 // The server process and its files. Paths are relative to the keeper's folder: the server puts the database's path
 // into a URL without escaping it.
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { GateError } from "../../gate/errors.ts";
+import { GateError, messageOf } from "../../gate/errors.ts";
 import { clip, oneLine } from "../../gate/text.ts";
 import { freePort, isPort, LOOPBACK, type Ports } from "./ports.ts";
 import { RETENTION, tuningFlags } from "./settings.ts";
@@ -46,8 +47,6 @@ function isServer(pid: number): boolean {
   }
 }
 
-let child: { pid?: number; exited: Promise<unknown> } | undefined;
-
 function killGroup(pid: number) {
   try {
     // SIGTERM takes the server over a second, and all that it has acknowledged is on disk already.
@@ -57,95 +56,86 @@ function killGroup(pid: number) {
   }
 }
 
+let running: { pid: number; exited: Promise<void> } | undefined;
+
 export async function stopServer(): Promise<void> {
-  if (child?.pid) killGroup(child.pid);
-  await child?.exited;
+  if (running) killGroup(running.pid);
+  await running?.exited;
 }
 
 /** Resolves when the server can start a workflow. A server that a dead keeper left behind is replaced. */
-export async function startServer(temporal: string): Promise<{ ports: Ports; exited: Promise<unknown> }> {
+export async function startServer(temporal: string): Promise<{ ports: Ports; exited: Promise<void> }> {
   const last = readRecord();
-  if (last.pid && isServer(last.pid)) {
-    killGroup(last.pid);
-    await letGo(last);
-  }
+  if (last.pid && isServer(last.pid)) killGroup(last.pid);
   for (let attempt = 1; ; attempt++) {
-    const ports = { grpc: await freePort(last.grpc), ui: await freePort(last.ui) };
-    const booted = await boot(temporal, ports);
-    if (booted) return { ports, exited: booted.exited };
+    const ports = { grpc: await freePort(last.grpc), ui: await freePort(last.ui), http: await freePort() };
+    const firstBoot = existsSync(UNFINISHED) || !existsSync(DATABASE);
+    if (firstBoot) beginDatabase();
+    const { exited, ended } = await launch(temporal, ports, firstBoot);
+    if (await prepare(ports.http, firstBoot, ended)) {
+      if (firstBoot) finishDatabase();
+      return { ports, exited };
+    }
+    const killed = ended.reason === "SIGKILL";
     await stopServer();
     const log = readFileSync(LOG, "utf8");
-    // A port can be taken between our check and the server's use of it.
-    if (attempt === 3 || !/address already in use|can't set .*port/.test(log)) throw failure(temporal, log);
+    // A port can be taken after our check, and a dying server can keep the database for a moment after its ports.
+    const passing = killed || /address already in use|database is locked/.test(log);
+    if (!passing || attempt === 3) throw failure(temporal, log);
   }
 }
 
-/** A killed process closes its files a moment later. */
-async function letGo({ grpc }: Partial<Ports>) {
-  for (let i = 0; i < 200 && (await freePort(grpc)) !== grpc; i++) await sleep(10);
+function beginDatabase() {
+  writeFileSync(UNFINISHED, "");
+  for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(DATABASE + suffix, { force: true });
 }
 
-async function boot(temporal: string, ports: Ports) {
-  const firstBoot = existsSync(UNFINISHED) || !existsSync(DATABASE);
-  if (firstBoot) {
-    writeFileSync(UNFINISHED, "");
-    for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(DATABASE + suffix, { force: true });
-  }
-  const http = await freePort();
-  const where = [`--ip=${LOOPBACK}`, `--port=${ports.grpc}`, `--ui-port=${ports.ui}`, `--http-port=${http}`];
+function finishDatabase() {
+  rmSync(UNFINISHED);
+  // Were the marker to come back after a power cut, it would cost the database.
+  const folder = openSync(".", "r");
+  fsyncSync(folder);
+  closeSync(folder);
+}
+
+async function launch(temporal: string, { grpc, ui, http }: Ports & { http: number }, firstBoot: boolean) {
+  const where = [`--ip=${LOOPBACK}`, `--port=${grpc}`, `--ui-port=${ui}`, `--http-port=${http}`];
+  const flags = [SIGNATURE, ...where, `--db-filename=${DATABASE}`, "--log-level=error", ...tuningFlags(firstBoot)];
   const log = openSync(LOG, "w");
-  const server = spawn(
-    temporal,
-    [
-      "server",
-      "start-dev",
-      SIGNATURE,
-      ...where,
-      `--db-filename=${DATABASE}`,
-      "--log-level=error",
-      ...tuningFlags(firstBoot),
-    ],
+  const server = spawn(temporal, ["server", "start-dev", ...flags], {
     // A process group of its own, since `temporal` may be a wrapper script.
-    { detached: true, env: { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" }, stdio: ["ignore", log, log] },
-  );
-  closeSync(log);
-  const over = new AbortController();
-  const deadline = setTimeout(() => over.abort(), BOOT_TIMEOUT_MS);
-  const exited = new Promise((done) => {
-    server.on("exit", done).on("error", (error) => done(writeFileSync(LOG, error.message)));
-  }).then(() => {
-    if (server.pid) killGroup(server.pid);
-    running.pid = undefined;
-    over.abort();
+    detached: true,
+    env: { ...process.env, TEMPORAL_VERSION_CHECK_DISABLED: "1" },
+    stdio: ["ignore", log, log],
   });
-  const running = { pid: server.pid, exited };
-  child = running;
-  writeFileSync(`${RECORD}.new`, JSON.stringify({ ...ports, pid: server.pid }));
+  closeSync(log);
+  const { pid } = server;
+  if (!pid) throw failure(temporal, messageOf((await once(server, "error"))[0]));
+  const ending = new AbortController();
+  const exited = once(server, "exit").then(([, signal]) => {
+    killGroup(pid);
+    running = undefined;
+    ending.abort(signal);
+  });
+  running = { pid, exited };
+  writeFileSync(`${RECORD}.new`, JSON.stringify({ pid, grpc, ui }));
   renameSync(`${RECORD}.new`, RECORD);
+  return { exited, ended: ending.signal };
+}
 
+/** Whether the server became ready. Its own banner comes most of a second after that, so it is asked instead. */
+async function prepare(port: number, firstBoot: boolean, ended: AbortSignal): Promise<boolean> {
+  const deadline = AbortSignal.timeout(BOOT_TIMEOUT_MS);
   async function answers(status: number, path: string, body?: object) {
-    while (!over.signal.aborted) {
-      if ((await call(http, path, body, over.signal)) === status) return true;
-      await sleep(5);
-    }
+    for (; !ended.aborted && !deadline.aborted; await sleep(5))
+      if ((await call(port, path, body, deadline)) === status) return true;
     return false;
   }
-  const ready =
-    (await (firstBoot
-      ? answers(200, "/update", { config: { workflowExecutionRetentionTtl: RETENTION } })
-      : answers(200, ""))) &&
-    // Only the history service, with its shard loaded, can say that a workflow does not exist.
-    (await answers(404, "/workflows/absent"));
-  clearTimeout(deadline);
-  if (!ready) return undefined;
-  if (firstBoot) {
-    rmSync(UNFINISHED);
-    // Were the marker to come back after a power cut, it would cost the database.
-    const folder = openSync(".", "r");
-    fsyncSync(folder);
-    closeSync(folder);
-  }
-  return { exited };
+  const hasNamespace = firstBoot
+    ? answers(200, "/update", { config: { workflowExecutionRetentionTtl: RETENTION } })
+    : answers(200, "");
+  // Only the history service, with its shard loaded, can say that a workflow does not exist.
+  return (await hasNamespace) && answers(404, "/workflows/absent");
 }
 
 const call = (port: number, path: string, body: object | undefined, signal: AbortSignal) =>
@@ -157,7 +147,7 @@ const call = (port: number, path: string, body: object | undefined, signal: Abor
   });
 
 function failure(temporal: string, log: string): GateError {
-  const lines = log.split("\n").filter((line) => line.trim());
+  const lines = log.split("\n").filter((line) => line.trim() && !line.includes("not healthy yet"));
   const words = lines.findLast((line) => /error|panic/i.test(line)) ?? lines.at(-1) ?? "(nothing)";
   const remedy = /database is locked/.test(log)
     ? `Another server is using ${resolve(DATABASE)}: stop it.`
