@@ -1,9 +1,10 @@
-import type { createLogUpdate } from "log-update";
 import { sum } from "../gate/collections.ts";
 import type { Progress, SeatProgress } from "../gate/progress.ts";
+import { count, oneLine } from "../gate/text.ts";
+import { dollars } from "../gate/usage.ts";
 import type { Terminal } from "../report/formats.ts";
-import { FRAME_MS, progressTable, seatLine } from "../report/progress.ts";
-import { prose, wrap } from "../report/terminal-text.ts";
+import { defused, visibleLines } from "../report/plain-text.ts";
+import { tierWord } from "../report/report-words.ts";
 
 export interface ProgressView {
   update(progress: Progress): void;
@@ -14,39 +15,49 @@ export interface ProgressView {
   close(): void;
 }
 
-const print = (stream: NodeJS.WriteStream, lines: readonly string[]): void => {
-  if (lines.length > 0) stream.write(`${lines.join("\n")}\n`);
-};
+const printable = (text: string): string => `${defused(visibleLines(text).join("\n"))}\n`;
 
-/** The roster at the first update, then a line for each change of a reviewer's state. */
-function plainProgress(stream: NodeJS.WriteStream, terminal: Terminal): ProgressView {
+function seatLine({ name, tier, state, reason, shards, findings, costUsd }: SeatProgress): string {
+  const said = [
+    state,
+    ...(state === "reading" ? [count(shards, "shard")] : []),
+    ...(state === "done" || state === "failed" ? [count(findings, "finding"), dollars(costUsd)] : []),
+  ];
+  return printable(oneLine(`${name} (${tierWord(tier)}): ${said.join(", ")}${reason ? `: ${reason}` : ""}`));
+}
+
+/** Picks the seats whose state it has not seen last: at first, the whole roster. */
+function changeTracker(): (progress: Progress) => SeatProgress[] {
   const states = new Map<string, SeatProgress["state"]>();
+  return ({ seats }) => {
+    const changed = seats.filter(({ name, state }) => states.get(name) !== state);
+    for (const { name, state } of changed) states.set(name, state);
+    return changed;
+  };
+}
+
+function plainProgress(stream: NodeJS.WriteStream): ProgressView {
+  const changesIn = changeTracker();
   return {
-    update({ seats }) {
-      const changed = seats.filter(({ name, state }) => states.get(name) !== state);
-      for (const { name, state } of changed) states.set(name, state);
-      print(
-        stream,
-        changed.flatMap((seat) => wrap(seatLine(seat), terminal)),
-      );
+    update(progress) {
+      for (const seat of changesIn(progress)) stream.write(seatLine(seat));
     },
     spend() {},
-    say: (line) => print(stream, prose(line, terminal)),
+    say: (line) => void stream.write(printable(line)),
     close() {},
   };
 }
 
 function liveProgress(stream: NodeJS.WriteStream, terminal: Terminal): ProgressView {
   const openedAt = Date.now();
+  const changesIn = changeTracker();
   const spent = new Map<string, number>();
   const times = new Map<string, { from: number; to?: number }>();
-  const skipped = new Set<string>();
   let latest: Progress | undefined;
-  let live: ReturnType<typeof createLogUpdate> | undefined;
-  let timer: NodeJS.Timeout | undefined;
+  let table: { draw(): void; clear(): void; timer: NodeJS.Timeout } | undefined;
   let closed = false;
 
-  function frame({ seats, costUsd }: Progress): string[] {
+  function standing({ seats, costUsd }: Progress) {
     const now = Date.now();
     const rows = seats
       .filter(({ state }) => state !== "skipped")
@@ -54,63 +65,59 @@ function liveProgress(stream: NodeJS.WriteStream, terminal: Terminal): ProgressV
         const { from = now, to = now } = times.get(seat.name) ?? {};
         return { ...seat, costUsd: Math.max(seat.costUsd, spent.get(seat.name) ?? 0), elapsedMs: to - from };
       });
-    const total = { costUsd: Math.max(costUsd, sum([...spent.values()])), elapsedMs: now - openedAt };
-    // The window may have been resized since it was measured.
-    return rows.length > 0
-      ? progressTable(rows, total, { ...terminal, columns: stream.columns || terminal.columns })
-      : [];
+    return { rows, costUsd: Math.max(costUsd, sum([...spent.values()])), elapsedMs: now - openedAt };
   }
 
-  function draw(): void {
-    const lines = latest && live ? frame(latest) : [];
-    if (lines.length > 0) live?.(lines.join("\n"));
-  }
-
-  function printAbove(lines: readonly string[]): void {
-    live?.clear();
-    print(stream, lines);
-    draw();
-  }
-
-  async function start(): Promise<void> {
-    const { createLogUpdate } = await import("log-update");
+  async function openTable(): Promise<void> {
+    const [{ createLogUpdate }, { FRAME_MS, progressTable }] = await Promise.all([
+      import("log-update"),
+      import("../report/progress.ts"),
+    ]);
     if (closed) return;
     // The cursor is never hidden, so that not even `kill -9` can leave it so.
-    live = createLogUpdate(stream, { showCursor: true });
-    timer = setInterval(draw, FRAME_MS).unref();
+    const live = createLogUpdate(stream, { showCursor: true });
+    const draw = () => {
+      // The window may have been resized since it was measured.
+      const now = { ...terminal, columns: stream.columns || terminal.columns };
+      if (latest) live(progressTable(standing(latest), now).join("\n"));
+    };
+    table = { draw, clear: live.clear, timer: setInterval(draw, FRAME_MS).unref() };
     draw();
+  }
+
+  function printAbove(text: string): void {
+    table?.clear();
+    stream.write(text);
+    table?.draw();
   }
 
   return {
     update(progress) {
       if (closed) return;
-      if (!latest) void start();
+      if (!latest) void openTable();
       latest = progress;
-      for (const { name, state } of progress.seats) {
-        const time = times.get(name);
-        if (state === "reading") times.set(name, { from: time?.from ?? Date.now() });
+      for (const seat of changesIn(progress)) {
+        const time = times.get(seat.name);
+        if (seat.state === "reading") times.set(seat.name, { from: time?.from ?? Date.now() });
         else if (time) time.to ??= Date.now();
+        // A skip's reason may be too long for a row of the table.
+        if (seat.state === "skipped") printAbove(seatLine(seat));
       }
-      // A skip's reason may be too long for a row of the table.
-      const skips = progress.seats.filter(({ name, state }) => state === "skipped" && !skipped.has(name));
-      for (const { name } of skips) skipped.add(name);
-      if (skips.length === 0) draw();
-      else printAbove(skips.flatMap((seat) => wrap(seatLine(seat), terminal, { lead: "  - ", style: "dim" })));
+      table?.draw();
     },
     spend: (reviewer, usd) => void spent.set(reviewer, (spent.get(reviewer) ?? 0) + usd),
-    say: (line) => printAbove(prose(line, terminal)),
+    say: (line) => printAbove(printable(line)),
     close() {
-      if (closed) return;
       closed = true;
-      clearInterval(timer);
-      live?.clear();
-      live = undefined;
-      const last = latest ? frame(latest) : [];
-      if (last.length > 0) print(stream, [...last, ""]);
+      if (!table) return;
+      clearInterval(table.timer);
+      table.draw();
+      stream.write("\n");
+      table = undefined;
     },
   };
 }
 
 /** A live table on a terminal, and plain lines on a pipe. */
 export const openProgress = (stream: NodeJS.WriteStream, terminal: Terminal): ProgressView =>
-  (terminal.columns === Infinity ? plainProgress : liveProgress)(stream, terminal);
+  terminal.columns === Infinity ? plainProgress(stream) : liveProgress(stream, terminal);

@@ -4,7 +4,7 @@ import { defused, literal, passagesOf, type Span, spansOf, visibleLines } from "
 // Forges find mentions, references and addresses after they have parsed the Markdown, so a backslash does not stop
 // them. A code span does.
 const WORD = /[^\s<>()[\]"',;*]+/g;
-const LIVE = /@.|[#!]\d|\bgh-\d|:\/\/|www\./i;
+const LIVE = /@.|[#!]\d|(?<![a-z])gh-\d|:\/\/|www\./i;
 
 // `$`, `%`, `&` and `~` start GitLab's other references, which do honour a backslash.
 const MARKUP = /[`*[\]<|~$]|\\(?![a-z\d])|[&%](?=[\w#"])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<= )#(?=#*$)/giu;
@@ -46,10 +46,11 @@ export function inline(text: string): string {
     if (last?.code && span.code) last.text += span.text;
     else spans.push(span);
   }
-  return spans
+  const markdown = spans
     .map((span) => (span.code ? code(span.text) : span.text.replace(MARKUP, "\\$&")))
     .join("")
     .replace(BLOCK_START, (mark, number, stop) => (number ? `${number}\\${stop}` : `\\${mark}`));
+  return defused(markdown);
 }
 
 /**

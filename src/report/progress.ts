@@ -1,8 +1,7 @@
 import type { SeatProgress } from "../gate/progress.ts";
-import { count, oneLine } from "../gate/text.ts";
+import { count } from "../gate/text.ts";
 import { dollars } from "../gate/usage.ts";
 import type { Terminal } from "./formats.ts";
-import { tierWord } from "./report-words.ts";
 import { type Cell, grid, paint, type Style } from "./terminal-text.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -23,24 +22,14 @@ const clock = (ms: number): string =>
 
 const hasStarted = ({ state }: SeatProgress) => state === "reading" || state === "done" || state === "failed";
 
-/** A reviewer's state as a line of a log. */
-export function seatLine(seat: SeatProgress): string {
-  const { name, tier, state, reason, shards, findings, costUsd } = seat;
-  const ended = state === "done" || state === "failed";
-  const facts = ended
-    ? [count(findings, "finding"), dollars(costUsd)]
-    : state === "reading"
-      ? [count(shards, "shard")]
-      : [];
-  return oneLine(`${name} (${tierWord(tier)}): ${[state, ...facts].join(", ")}${reason ? `: ${reason}` : ""}`);
+interface Standing {
+  rows: (SeatProgress & { elapsedMs: number })[];
+  costUsd: number;
+  elapsedMs: number;
 }
 
 /** One frame of the live table. */
-export function progressTable(
-  seats: readonly (SeatProgress & { elapsedMs: number })[],
-  total: { costUsd: number; elapsedMs: number },
-  terminal: Terminal,
-): string[] {
+export function progressTable({ rows: seats, ...total }: Standing, terminal: Terminal): string[] {
   const spinner = SPINNER.charAt(Math.floor(total.elapsedMs / FRAME_MS) % SPINNER.length);
   const rows = seats.map((seat): Cell[] => {
     const [mark, style] = LOOKS[seat.state];

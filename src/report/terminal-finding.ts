@@ -61,11 +61,16 @@ export function findingLines(
       ...rule(terminal, `${name}  ${paint(literal(locationOf(finding)), "cyan", terminal)}`),
       ...wrap(title, terminal, { lead: INDENT, style: "bold" }),
       ...(caveat ? wrap(`(${caveat})`, terminal, { lead: INDENT, style: "yellow" }) : []),
-      ...flow([...reviewers, category, ...labels, `fingerprint ${fingerprint}`], " · ", terminal, aside),
+      ...flow(
+        [category, `by ${reviewers.join(", ")}`, ...labels, `fingerprint ${fingerprint}`],
+        " · ",
+        terminal,
+        aside,
+      ),
     ],
     listing(excerptOf(finding), style, terminal),
     ...descriptionsOf(finding).map(({ heading, parts }) => [
-      ...(heading ? wrap(heading, terminal, { lead: INDENT, style: "underline" }) : []),
+      ...(heading ? wrap(`From ${heading}`, terminal, { lead: INDENT, style: "italic" }) : []),
       ...parts.flatMap(({ name, text }) =>
         prose(text, terminal, { lead: INDENT + (name && paint(name.padEnd(14), "dim", terminal)) }),
       ),
@@ -79,7 +84,7 @@ export function findingLines(
           related.map((other) => [other, locate(other)].filter(Boolean).join(" at ")),
           " · ",
           terminal,
-          { lead: INDENT + paint("Related".padEnd(14), "dim", terminal) },
+          { lead: INDENT + paint("Related: ", "dim", terminal) },
         )
       : [],
   ]);

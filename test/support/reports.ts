@@ -1,5 +1,6 @@
 import type { Claim, Finding } from "../../src/gate/finding.ts";
 import { findingOf } from "../../src/gate/merge.ts";
+import type { Preview, SeatProgress } from "../../src/gate/progress.ts";
 import type { Report, ReviewerResult } from "../../src/gate/report.ts";
 import { NO_USAGE } from "../../src/gate/usage.ts";
 
@@ -9,6 +10,7 @@ export const aClaim = (given: Partial<Claim> = {}): Claim => ({
   endLine: given.line ?? 7,
   side: "head",
   anchored: true,
+  inChange: true,
   fingerprint: "3f9a1c0b7d2e",
   reviewer: "architect",
   severity: "blocking",
@@ -85,3 +87,142 @@ export const aReport = (given: Partial<Report> = {}): Report => ({
   },
   ...given,
 });
+
+/** A blocked, incomplete fix pass with one of everything that a report can hold. */
+export function aFullReport(given: Partial<Report> = {}): Report {
+  const average = { file: "src/cart/totals.ts", line: 42 };
+  const findings = [
+    aFinding({
+      related: ["CR-002"],
+      excerpt: {
+        startLine: 40,
+        lines: [
+          "  averagePrice(items: Item[]): number {",
+          "    const total = items.reduce((sum, item) => sum + item.price * item.quantity, 0);",
+          "    return total / items.length;",
+          "  }",
+        ],
+      },
+      claims: [
+        aClaim({
+          ...average,
+          explanation:
+            "`averagePrice` returns NaN for an empty cart, and `checkout()` stores that as the order's total.",
+          evidence: "Remove the last item, then press Pay: 0 / 0 is written to `orders.total`.",
+          suggestion: "Return 0 when there are no items.",
+          autofix: {
+            old: "return total / items.length;",
+            new: "return items.length === 0 ? 0 : total / items.length;",
+            line: 42,
+            endLine: 42,
+            problem: null,
+          },
+        }),
+        aClaim({
+          ...average,
+          reviewer: "edge-case-reviewer",
+          severity: "strong",
+          label: "P1",
+          title: "Nothing handles `items = []`",
+          explanation: "Two callers can pass no items:\n\n- `checkout()`\n- the nightly export",
+          autofix: { old: "items", new: "rows", line: 0, endLine: 0, problem: "its old text occurs 3 times" },
+        }),
+      ],
+    }),
+    aFinding({
+      ...{ id: "CR-002", file: "src/cart/totals.ts", line: 44, side: "base", fingerprint: "b81d44e07a19" },
+      ...{ severity: "strong", category: "security", reviewer: "security-reviewer", related: ["CR-001"] },
+      title: "The check for a negative quantity is gone",
+      excerpt: { startLine: 44, lines: ['if (item.quantity < 0) throw new RangeError("quantity");'] },
+    }),
+    aFinding({
+      ...{ id: "CR-004", file: "docs/read me.md", line: 0, anchored: false, fingerprint: "07c2f5aa9e31" },
+      ...{ severity: "unordered", label: "Showstopper", category: "docs", quote: "Totals are rounded." },
+      title: "The guide still promises rounding",
+    }),
+    aFinding({ id: "CR-003", title: "Tax is added twice", status: "resolved", resolution: "`addTax` now runs once." }),
+  ];
+  return aReport({
+    outcome: "blocked",
+    verdict: "REJECT",
+    justification: "1 blocking finding.",
+    pass: "fix",
+    cause: "timeout",
+    gaps: [{ cause: "timeout", reason: "test-reviewer: no answer within 15 minutes." }],
+    reviewers: [
+      aReviewer({ verdict: "fail", strengths: ["Prices stay in cents (src/cart/money.ts:12)."] }),
+      aReviewer({ name: "security-reviewer", verdict: "needs_work" }),
+      aReviewer({ name: "edge-case-reviewer", tier: 2, verdict: "none" }),
+      aReviewer({
+        name: "spec-reviewer",
+        tier: 2,
+        criteria: [
+          { item: "Totals include tax", status: "pass", notes: "" },
+          { item: "Coupons stack", status: "partial", notes: "Only the first coupon is applied." },
+        ],
+      }),
+      aReviewer({
+        name: "test-reviewer",
+        tier: 3,
+        status: "failed",
+        verdict: null,
+        reason: "no answer within 15 minutes.",
+      }),
+      aReviewer({
+        name: "doc-reviewer",
+        tier: "doc",
+        status: "skipped",
+        verdict: null,
+        reason: "turned off in the config",
+      }),
+    ],
+    files: [
+      { path: "src/cart/totals.ts", status: "reviewed", reason: null },
+      { path: "test/totals.test.ts", status: "unreviewed", reason: "test-reviewer failed" },
+      { path: "package-lock.json", status: "excluded", reason: "lockfile" },
+    ],
+    findings,
+    dropped: [
+      { ...aClaim({ severity: "minor", title: "A magic number" }), reason: "Dismissed: set by the tax office." },
+    ],
+    notices: ["Uncommitted work was left out."],
+    usage: {
+      ...{ requests: 14, inputTokens: 9200, cacheWriteTokens: 21_000, cacheReadTokens: 118_000, outputTokens: 6400 },
+      ...{ costUsd: 0.24, reusedTurns: 3, savedUsd: 0.41 },
+    },
+    ...given,
+  });
+}
+
+export const aPreview = (given: Partial<Preview> = {}): Preview => ({
+  scope: "feature against main",
+  policy: "tiered",
+  model: "claude-sonnet-5-6",
+  reviewers: [
+    { name: "architect", tier: 1, status: "invoked", reason: null },
+    { name: "doc-reviewer", tier: "doc", status: "skipped", reason: "turned off in the config" },
+  ],
+  files: [
+    { path: "src/app.ts", status: "included", reason: null },
+    { path: "yarn.lock", status: "excluded", reason: "lockfile" },
+  ],
+  shards: [{ files: 1, tokens: 3000 }],
+  estimate: { inputTokens: 20_000, costUsd: 0.2 },
+  budgetUsd: 10,
+  notices: [],
+  ...given,
+});
+
+export const aSeat = (given: Partial<SeatProgress> = {}): SeatProgress => ({
+  name: "architect",
+  tier: 1,
+  state: "waiting",
+  reason: "",
+  shards: 1,
+  shardsRead: 0,
+  findings: 0,
+  costUsd: 0,
+  ...given,
+});
+
+export const PIPE = { columns: Infinity, color: false };
