@@ -1,17 +1,18 @@
-import { unique } from "./collections.ts";
-import type { Finding } from "./finding.ts";
+import { groupBy, unique } from "./collections.ts";
+import { dismissalOf } from "./dismissal.ts";
+import type { Claim, Finding } from "./finding.ts";
 import { POLICIES } from "./policies/index.ts";
 import type { ReviewerResult } from "./report.ts";
 import { byTier, followPlanner, type Seat, seat } from "./roster.ts";
 import { isAboveMinor } from "./severity.ts";
 import type { RosterSubmission } from "./submission.ts";
-import type { Facts, ReviewRequest, Survey } from "./survey.ts";
+import type { Carried, Facts, ReviewRequest, Survey } from "./survey.ts";
 
 /** What one seat has to do in this run. */
 export interface Assignment extends Seat {
   /** The tree that its delta runs from; null for the whole change. */
   from: string | null;
-  /** Empty when it reads nothing. */
+  /** Empty when it is skipped, or keeps its earlier result. */
   shardBytes: number[];
   /** Its own open findings, which it is to settle. */
   settles: Finding[];
@@ -38,20 +39,30 @@ const IMPLICATED = new Map([
 export const raisersOf = (finding: Finding): string[] =>
   unique(finding.claims.filter(isAboveMinor).map((claim) => claim.reviewer));
 
-const openFindings = ({ inheritance }: Survey) =>
-  inheritance.findings.filter(({ finding, left }) => !left && isAboveMinor(finding));
+function openFindings({ inheritance, settings }: Survey): Carried[] {
+  const stands = (claim: Claim) => isAboveMinor(claim) && !dismissalOf(claim, settings.dismiss);
+  return inheritance.findings.filter(({ finding, left }) => !left && finding.claims.some(stands));
+}
 
 /** Who reviews, with a reason for each skip. `plan` is the planner's answer, where there is one. */
 export function rosterOf(request: ReviewRequest, survey: Survey, plan: RosterSubmission | null): Seat[] {
-  if (request.checksOnly || (survey.facts.files === 0 && openFindings(survey).length === 0)) return [];
+  if (request.checksOnly) return [];
+  const readable = survey.facts.files > 0;
   const named = (names: string[]) => survey.candidates.filter(({ name }) => names.includes(name));
-  if (request.only.length > 0) return named(request.only).map((each) => seat({ ...each, setting: "on" }));
+  if (readable && request.only.length > 0) return named(request.only).map((each) => seat({ ...each, setting: "on" }));
 
-  const proposed = POLICIES[survey.settings.policy].roster(survey);
+  const proposed = readable ? POLICIES[survey.settings.policy].roster(survey) : [];
   const planned = plan ? followPlanner(proposed, plan, survey) : proposed;
   // An open finding goes back to whoever raised it, whatever has become of the roster since.
   const raisers = named(openFindings(survey).flatMap(({ finding }) => raisersOf(finding))).map((each) => seat(each));
   return [...raisers, ...planned.filter(({ name }) => !raisers.some((each) => each.name === name))].sort(byTier);
+}
+
+/** Whether to ask the planner. A fix pass keeps its earlier answer, unless the change has grown new files. */
+export function needsPlanner(request: ReviewRequest, survey: Survey): boolean {
+  const { fix } = survey.inheritance;
+  const open = !request.checksOnly && request.only.length === 0 && survey.facts.files > 0 && (!fix || fix.strays);
+  return open && POLICIES[survey.settings.policy].needsPlanner(survey);
 }
 
 function readsDelta(name: string, delta: Facts, survey: Survey): boolean {
@@ -70,7 +81,6 @@ function readsDelta(name: string, delta: Facts, survey: Survey): boolean {
 /** Decides what each seat reads: the whole change, its delta since an earlier pass, or nothing. */
 export function assign(roster: readonly Seat[], survey: Survey): Assignment[] {
   const { fix } = survey.inheritance;
-  const strays = Object.values(fix?.deltas ?? {}).some((delta) => delta.strays);
   return roster.map((each): Assignment => {
     const idle = { ...each, from: null, shardBytes: [], settles: [], earlier: null };
     if (each.skip !== null) return idle;
@@ -79,8 +89,7 @@ export function assign(roster: readonly Seat[], survey: Survey): Assignment[] {
       .map(({ finding }) => finding);
     const earlier = fix?.reviewers.find(({ name }) => name === each.name);
     const delta = earlier?.readTree ? fix?.deltas[earlier.readTree] : undefined;
-    const readable = delta && (delta.shardBytes.length > 0 || settles.length === 0);
-    if (!earlier || !readable || strays) return { ...idle, settles, shardBytes: survey.facts.shardBytes };
+    if (!earlier || !delta || fix?.strays) return { ...idle, settles, shardBytes: survey.facts.shardBytes };
     const reads = settles.length > 0 || (delta.files > 0 && readsDelta(each.name, delta, survey));
     return { ...idle, settles, earlier, from: earlier.readTree, shardBytes: reads ? delta.shardBytes : [] };
   });
@@ -90,4 +99,18 @@ export function assign(roster: readonly Seat[], survey: Survey): Assignment[] {
 export function stagesOf(assignments: readonly Assignment[], gated: boolean): Assignment[][] {
   const stages: Seat["tier"][][] = gated ? [[1], [2, 3], ["doc"]] : [[1, 2, 3, "doc"]];
   return stages.map((tiers) => assignments.filter(({ tier }) => tiers.includes(tier)));
+}
+
+/** The reviewers who share one prompt: the same shard of the same diff, on the same model. */
+export interface Sitting {
+  shard: number;
+  bytes: number;
+  seats: [Assignment, ...Assignment[]];
+}
+
+export function sittingsOf(assignments: readonly Assignment[]): Sitting[] {
+  const active = assignments.filter(({ shardBytes }) => shardBytes.length > 0);
+  return [...groupBy(active, ({ from, model }) => `${from} ${model.id}`).values()]
+    .flatMap((seats) => seats[0].shardBytes.map((bytes, shard) => ({ shard, bytes, seats })))
+    .sort((a, b) => a.shard - b.shard);
 }

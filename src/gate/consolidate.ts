@@ -1,5 +1,6 @@
 import { raisersOf } from "./assignments.ts";
-import { groupBy, unique } from "./collections.ts";
+import { groupBy, unique, uniqueBy } from "./collections.ts";
+import { dismissalOf } from "./dismissal.ts";
 import type { Claim, Dropped, Finding } from "./finding.ts";
 import { byClaim, byPlace, findingOf, mattersOf, overlaps, sameMatter } from "./merge.ts";
 import { POLICIES } from "./policies/index.ts";
@@ -18,17 +19,18 @@ export interface Consolidated {
 /** Findings this few lines apart concern the same code. */
 const NEARBY_LINES = 3;
 
+const isDropped = (claim: Claim | Dropped): claim is Dropped => "reason" in claim;
+
 /** Sorts claims into those that count and those that a dismissal or the policy sets aside. */
 function sieve(survey: Survey) {
-  const dismissed = new Map(survey.settings.dismiss.map(({ fingerprint, reason }) => [fingerprint, reason]));
   const dropped: Dropped[] = [];
   const admit = (claims: readonly Claim[]): Claim[] =>
     claims.flatMap((claim) => {
-      const reason = claim.anchored ? dismissed.get(claim.fingerprint) : undefined;
-      const judged = reason
+      const reason = dismissalOf(claim, survey.settings.dismiss)?.reason;
+      const judged: Claim | Dropped = reason
         ? { ...claim, reason: `Dismissed: ${reason}` }
         : POLICIES[survey.settings.policy].weigh(claim, survey);
-      if (!("reason" in judged)) return [judged];
+      if (!isDropped(judged)) return [judged];
       dropped.push(judged);
       return [];
     });
@@ -138,10 +140,16 @@ export function consolidate(survey: Survey, readings: readonly Reading[], reread
   const numbered = fresh
     .sort(byPlace)
     .map((finding, i) => ({ ...finding, id: `CR-${String(inheritance.lastId + i + 1).padStart(3, "0")}` }));
+  const droppedBefore = (inheritance.fix?.dropped ?? []).filter(
+    ({ reviewer }) => isReviewer(reviewer) && !rereaders.includes(reviewer),
+  );
   const leaving = earlier.filter(({ left, settled }) => left && settled && isAboveMinor(settled));
   return {
     findings: prioritised([...inherited, ...numbered], survey),
-    dropped: dropped.sort(byClaim),
+    dropped: uniqueBy(
+      [...dropped, ...droppedBefore].sort(byClaim),
+      (each) => each.reviewer + each.fingerprint + each.title,
+    ),
     dormant: [...inheritance.dormant, ...leaving.map(({ finding }) => finding)],
     lastId: inheritance.lastId + numbered.length,
   };

@@ -14,6 +14,8 @@ const Place = z.object({
   /** `base` for deleted code. */
   side: z.enum(["head", "base"]),
   anchored: z.boolean(),
+  /** False when it is about a file that the change does not touch, such as a caller or a stale page. */
+  inChange: z.boolean(),
   fingerprint: z.string(),
 });
 

@@ -1,9 +1,11 @@
+import { PERMANENT_CAUSES } from "./asking.ts";
 import type { Assignment } from "./assignments.ts";
 import { groupBy, unique } from "./collections.ts";
 import type { FailOn } from "./config.ts";
 import { consolidate } from "./consolidate.ts";
 import type { Finding } from "./finding.ts";
 import { LIMITS } from "./limits.ts";
+import { fitting } from "./payload.ts";
 import { POLICIES } from "./policies/index.ts";
 import type { Level } from "./policies/policy.ts";
 import type { Reading, Unread } from "./reading.ts";
@@ -50,8 +52,7 @@ const BLOCKING_LEVELS: Record<FailOn, Level[]> = {
 
 // An outage is the cause only when nothing else is wrong, since a team may choose to let one through.
 const LAST_CAUSES: Cause[] = ["provider-unavailable", "stopped", "deferred"];
-const FIRST_CAUSES: Cause[] = ["credentials", "billing", "model", "request-refused"];
-const causeRank = ({ cause }: Gap) => (FIRST_CAUSES.includes(cause) ? -1 : LAST_CAUSES.indexOf(cause) + 1);
+const causeRank = ({ cause }: Gap) => (PERMANENT_CAUSES.includes(cause) ? -1 : LAST_CAUSES.indexOf(cause) + 1);
 
 /** One gap for each reason, naming everyone it befell. */
 function gapsOf(results: readonly ReturnType<typeof resultOf>[]): Gap[] {
@@ -76,15 +77,6 @@ function noticesOn(reviewers: readonly ReviewerResult[], open: readonly Finding[
   return [...contradictions, ...unordered];
 }
 
-/** As many of the items, from the first, as a workflow's result has room for. */
-function fitting<T>(items: readonly T[], room: { bytes: number }): T[] {
-  return items.filter((item) => {
-    // A character outside ASCII takes up to three bytes.
-    room.bytes -= JSON.stringify(item).replace(/[^ -~]/g, "...").length;
-    return room.bytes >= 0;
-  });
-}
-
 /** The verdict and the outcome. A review passes only when nothing blocks it and nothing is missing from it. */
 export function judge(evidence: Evidence): Judgement {
   const { survey, assignments, readings } = evidence;
@@ -98,6 +90,13 @@ export function judge(evidence: Evidence): Judgement {
   const listed = { findings: fitting(findings, room), dropped: fitting(dropped, room) };
   const unlisted = findings.length + dropped.length - listed.findings.length - listed.dropped.length;
   const gaps = [...survey.gaps, ...gapsOf(results)];
+  if (survey.facts.files > 0 && !survey.settings.mayGoUnread && reviewers.every(({ status }) => status === "skipped")) {
+    const why = reviewers.length > 0 ? "no reviewer is relevant to this change" : "no reviewer is configured";
+    gaps.push({
+      cause: "no-reviewer",
+      reason: `Nothing to review it with: ${why}. Configure one, or pass --allow-empty.`,
+    });
+  }
   if (unlisted > 0) {
     gaps.push({
       cause: "too-large",

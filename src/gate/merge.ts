@@ -42,9 +42,9 @@ export function findingOf(id: string, matter: readonly Claim[]): Finding {
   );
   const [lead] = claims;
   if (!lead) throw new Error("A finding needs a claim.");
-  const { fingerprint, severity, label, category, file, line, endLine, side, anchored, title } = lead;
+  const { fingerprint, severity, label, category, file, line, endLine, side, anchored, inChange, title } = lead;
   return {
-    ...{ id, fingerprint, severity, label, category, file, line, endLine, side, anchored, title },
+    ...{ id, fingerprint, severity, label, category, file, line, endLine, side, anchored, inChange, title },
     reviewers: unique(claims.map((claim) => claim.reviewer)).sort(),
     status: "open",
     resolution: "",

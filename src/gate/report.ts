@@ -21,6 +21,7 @@ const Cause = z.enum([
   "turn-limit",
   "too-large",
   "not-covered",
+  "no-reviewer",
   "provider-unavailable",
   "stopped",
   "deferred",

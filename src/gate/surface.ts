@@ -38,6 +38,12 @@ const CONFIG = words(`bazel bzl cfg cmake conf csproj editorconfig env gradle hc
   nix plist properties props tf tfvars toml xml yaml yml`);
 const CONFIG_NAME =
   /^(\.|(Docker|Container|Make|Gem|Proc|Pip|Just|Rake)file\b|CMakeLists\.txt$|(requirements|constraints).*\.txt$)/;
+// Other configuration, such as a .plist or a .mod, may well be binary.
+const TEXT_CONFIG_NAME =
+  /\.(cfg|cmake|conf|env|gradle|hcl|ini|json|kts|mk|nix|tf|toml|ya?ml)$|(Docker|Make|Gem|Rake)file$/;
+const BINARY = words(`7z a aab apk avi avif bin bmp bz2 class db deb dll dmg docx dylib eot exe flac gif gz heic ico iso
+  jar jpeg jpg lockb m4a mkv mov mp3 mp4 node npy o ogg onnx otf parquet pdf png pptx psd pt pyc rpm safetensors so
+  sqlite tar tgz tif tiff ttf war wasm wav webm webp whl woff woff2 xlsx xz zip zst`);
 const DOCS = words("adoc asciidoc markdown md mdx rst txt");
 const DOCS_NAME = /^(AUTHORS|CHANGELOG|CHANGES|CONTRIBUTORS|COPYING|LICEN[CS]E|NOTICE|README)$/;
 const TEST_PATH = /(^|\/)(tests?|__tests__|__mocks__|__snapshots__|spec|e2e|testdata)\//;
@@ -51,7 +57,9 @@ export const isLockfile = (path: string): boolean => LOCKFILES.has(baseName(path
 
 /** Whether the name alone says that this is text, whatever bytes it holds. */
 export const isNamedAsText = (path: string): boolean =>
-  [SOURCE, CONFIG, DOCS].some((kinds) => kinds.has(extensionOf(path)));
+  [SOURCE, DOCS].some((kinds) => kinds.has(extensionOf(path))) || TEXT_CONFIG_NAME.test(path);
+
+export const isNamedAsBinary = (path: string): boolean => BINARY.has(extensionOf(path));
 
 function surfaceOf(path: string): Surface {
   const [name, extension] = [baseName(path), extensionOf(path)];

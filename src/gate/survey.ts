@@ -22,7 +22,7 @@ export interface Job {
 }
 
 /** The last whole review of the branch. */
-export type Prior = Pick<Report, "pass" | "reviewers" | "findings" | "basis">;
+export type Prior = Pick<Report, "pass" | "reviewers" | "findings" | "dropped" | "basis">;
 
 export interface ReviewRequest {
   job: Job;
@@ -30,6 +30,7 @@ export interface ReviewRequest {
   only: string[];
   gated: boolean;
   checksOnly: boolean;
+  allowEmpty: boolean;
   /** No fix pass. */
   full: boolean;
   prior: Prior | null;
@@ -46,7 +47,7 @@ export interface Facts {
   guard: boolean;
   binary: boolean;
   lines: number;
-  /** The size of each shard's shared prompt. */
+  /** The size of each shard's shared prompt. There is always one, if only to name the excluded files. */
   shardBytes: number[];
 }
 
@@ -78,15 +79,22 @@ export interface Inheritance extends Pick<Basis, "lastId" | "dormant"> {
   fix: {
     pass: Report["pass"];
     reviewers: ReviewerResult[];
+    dropped: Report["dropped"];
     planner: Basis["planner"];
-    /** By the tree that each runs from. `strays` when it touches a file neither reviewed before nor named by a finding. */
-    deltas: Record<string, Facts & { strays: boolean }>;
+    /** By the tree that each runs from. */
+    deltas: Record<string, Facts>;
+    /** A file has changed since that was neither reviewed before nor named by a finding. */
+    strays: boolean;
   } | null;
 }
 
 /** Everything that the rules decide on, apart from what the reviewers say. */
 export interface Survey {
-  settings: Pick<Config, "policy" | "failOn" | "budgetUsd" | "labels" | "dismiss"> & { model: Model };
+  settings: Pick<Config, "policy" | "failOn" | "budgetUsd" | "labels" | "dismiss"> & {
+    model: Model;
+    /** The user has said that it may pass with no reviewer. */
+    mayGoUnread: boolean;
+  };
   facts: Facts;
   hasSpec: boolean;
   candidates: Candidate[];

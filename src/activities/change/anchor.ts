@@ -1,0 +1,109 @@
+import { unique } from "../../gate/collections.ts";
+import type { Category, Claim } from "../../gate/finding.ts";
+import { linesOf, visible } from "../../gate/text.ts";
+import { digest } from "../digest.ts";
+import type { View } from "./view.ts";
+
+type Cited = Pick<Claim, "file" | "line" | "quote" | "category" | "title">;
+export type Anchor = Pick<Claim, "file" | "line" | "endLine" | "side" | "anchored" | "inChange" | "fingerprint">;
+
+/** A shorter quote says too little to move a finding to another file. */
+const TELLING_LENGTH = 12;
+
+const squeezed = (text: string): string => visible(text).replace(/\s+/g, "");
+
+/** The same for the same code, wherever in the file it moves to and however it is indented or described. */
+export const fingerprintOf = (path: string, category: Category, code: string): string =>
+  digest([path, category, squeezed(code)], 12);
+
+/** A quote as given; without the diff signs or line numbers that a model copies along; then up to an ellipsis. */
+function readingsOf(quote: string): string[] {
+  const bare = quote.replace(/^```.*$/gm, "").replace(/^(?:[-+]| *\d+[\t:|])/gm, "");
+  const newSide = quote.replace(/^-.*$/gm, "").replace(/^\+/gm, "");
+  const [start = ""] = bare.split(/…|\.\.\.(?!\w)/).filter((part) => squeezed(part).length >= TELLING_LENGTH);
+  return unique([quote, bare, newSide, start].map(squeezed)).filter(Boolean);
+}
+
+/** Finds quotes in one text, whatever the white space. */
+export function quoteFinder(text: string) {
+  const lines = linesOf(text);
+  const parts = lines.map(squeezed);
+  const haystack = parts.join("");
+  let offset = 0;
+  const ends = parts.map(({ length }) => (offset += length));
+  return (quote: string, near: number): { line: number; endLine: number; code: string } | null => {
+    for (const needle of readingsOf(quote)) {
+      let best: { line: number; at: number } | null = null;
+      let index = 0;
+      for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, ends[index])) {
+        while ((ends[index] ?? Infinity) <= at) index++;
+        if (best && Math.abs(index + 1 - near) >= Math.abs(best.line - near)) break;
+        best = { line: index + 1, at };
+      }
+      if (!best) continue;
+      let endLine = best.line;
+      while ((ends[endLine - 1] ?? Infinity) < best.at + needle.length) endLine++;
+      return { line: best.line, endLine, code: lines.slice(best.line - 1, endLine).join("\n") };
+    }
+    return null;
+  };
+}
+
+/**
+ * Places each citation in the snapshot: in the new version of its file, then on the base side for deleted code, then
+ * in whichever one of `nearby` holds the quote.
+ */
+export async function anchorAll(view: View, citations: readonly Cited[], nearby: readonly string[]): Promise<Anchor[]> {
+  if (citations.length === 0) return [];
+  const { byPath, files } = await view.change(null);
+  const head = await view.tree(view.snapshot.headTree);
+  const renamed = new Map(files.flatMap(({ path, before }) => (before ? [[before.path, path] as const] : [])));
+  const pathOf = (file: string) => {
+    const spellings = [
+      file,
+      file.replace(/^(\.\/|[ab]\/|\/)/, ""),
+      file.replace(/:\d+$/, ""),
+      renamed.get(file) ?? file,
+    ];
+    return spellings.find((path) => byPath.has(path) || head.has(path)) ?? file;
+  };
+  const outside = await view.read(
+    view.snapshot.headTree,
+    unique(citations.map(({ file }) => pathOf(file))).filter((path) => !byPath.has(path)),
+  );
+
+  const finders = new Map<string, ReturnType<typeof quoteFinder>>();
+  function find(file: string, side: Anchor["side"], { quote, line }: Cited) {
+    const [changed, other] = [byPath.get(file), outside.get(file)];
+    const text =
+      side === "base" ? changed?.beforeText : (changed?.afterText ?? (other && "text" in other ? other.text : ""));
+    const finder = finders.get(side + file) ?? quoteFinder(text ?? "");
+    finders.set(side + file, finder);
+    const match = finder(quote, line);
+    return match && { ...match, file, side };
+  }
+
+  return citations.map((cited) => {
+    const named = pathOf(cited.file);
+    const elsewhere = () => {
+      const telling = squeezed(cited.quote).length >= TELLING_LENGTH;
+      const matches = telling ? nearby.flatMap((file) => find(file, "head", cited) ?? []) : [];
+      return matches.length === 1 ? matches[0] : null;
+    };
+    const match = find(named, "head", cited) ?? find(named, "base", cited) ?? elsewhere();
+    const line = Math.max(0, cited.line);
+    const { code, ...place } = match ?? {
+      file: named,
+      side: "head" as const,
+      line,
+      endLine: line,
+      code: cited.quote + cited.title,
+    };
+    return {
+      ...place,
+      anchored: Boolean(match),
+      inChange: byPath.has(place.file),
+      fingerprint: fingerprintOf(place.file, cited.category, code),
+    };
+  });
+}

@@ -1,0 +1,145 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { sum, unique } from "../../gate/collections.ts";
+import { GateError } from "../../gate/errors.ts";
+import { LIMITS } from "../../gate/limits.ts";
+import type { FileResult } from "../../gate/report.ts";
+import { isNamedAsText } from "../../gate/surface.ts";
+import { count } from "../../gate/text.ts";
+import { maskSecrets, type Secret } from "../checks/secrets.ts";
+import { textOf } from "../documents.ts";
+import { addedLines, diffTexts, type Hunk, type Side, wholeFile } from "../git/diff.ts";
+import { blobSizes, readBlobs, type Store, SUBMODULE, SYMLINK } from "../git/store.ts";
+import { isBinary, isObviousBinary } from "./content.ts";
+import { type Sorted, sidesOf } from "./exclusion.ts";
+
+/** A changed file, read and masked. Its status is `reviewed` when a model is to read it. */
+export interface ChangedFile extends Omit<Sorted, "excluded">, FileResult {
+  /** The first bytes of a file that is binary after the change; null for any other. */
+  binaryHead: Buffer | null;
+  beforeText: string;
+  afterText: string;
+  hunks: Hunk[];
+  addedSecrets: Secret[];
+  /** What the hunks do not show. */
+  remarks: string[];
+}
+
+interface Content {
+  kind: "text" | "binary" | "submodule";
+  text: string;
+  secrets: Secret[];
+  head: Buffer;
+  crlf: boolean;
+}
+
+const NARROW = "Review it in parts, by naming paths, or exclude files in the config.";
+const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
+
+export function checkDiffSize(bytes: number): void {
+  if (bytes <= LIMITS.diffBytes) return;
+  throw new GateError(
+    `The diff is at least ${megabytes(bytes)}, and the limit is ${megabytes(LIMITS.diffBytes)}. ${NARROW}`,
+  );
+}
+
+export function checkFileCount(files: number): void {
+  if (files <= LIMITS.files) return;
+  throw new GateError(
+    `The change has ${count(files, "file")}, and the limit is ${count(LIMITS.files, "file")}. ${NARROW}`,
+  );
+}
+
+const isGuard = (file: Pick<Sorted, "risks">) => file.risks.some(({ guard }) => guard);
+
+async function readSides(store: Store, entries: readonly Sorted[]): Promise<Map<string, Buffer>> {
+  const readable = entries.filter(({ withheld }) => !withheld);
+  const blobSides = (entry: Sorted) => sidesOf(entry).filter(({ mode }) => mode !== SUBMODULE);
+  const sizes = await blobSizes(store, unique(readable.flatMap(blobSides).map(({ oid }) => oid)));
+  const sizeOf = (side: Side | null) => (side && sizes.get(side.oid)) ?? 0;
+  const worthReading = (entry: Sorted, side: Side) =>
+    entry.excluded ? sizeOf(side) <= LIMITS.diffBytes : isGuard(entry) || !isObviousBinary(side.path, sizeOf(side));
+
+  const certain = readable.filter(({ excluded, path }) => !excluded && isNamedAsText(path));
+  checkDiffSize(sum(certain.map(({ before, after }) => Math.abs(sizeOf(after) - sizeOf(before)))));
+  const oids = unique(
+    readable.flatMap((entry) => blobSides(entry).filter((side) => worthReading(entry, side))).map(({ oid }) => oid),
+  );
+  const total = sum(oids.map((oid) => sizes.get(oid) ?? 0));
+  if (total > LIMITS.contentBytes) {
+    throw new GateError(
+      `The changed files hold ${megabytes(total)}, and the limit is ${megabytes(LIMITS.contentBytes)}. ${NARROW}`,
+    );
+  }
+  return readBlobs(store, oids);
+}
+
+function contentOf(side: Side, bytes: Buffer | undefined, guard: boolean): Content {
+  const blank = { text: "", secrets: [], head: Buffer.from(bytes?.subarray(0, 256) ?? []), crlf: false };
+  if (side.mode === SUBMODULE) return { ...blank, kind: "submodule", text: `Submodule at ${side.oid}` };
+  if (!bytes || (!guard && side.mode !== SYMLINK && isBinary(side.path, bytes))) return { ...blank, kind: "binary" };
+  checkDiffSize(bytes.length / 2);
+  return { ...blank, kind: "text", ...maskSecrets(side.path, textOf(bytes)), crlf: bytes.includes("\r\n") };
+}
+
+function exclusionOf(entry: Sorted, contents: Content[]): string | null {
+  const { before, after, risks, excluded } = entry;
+  if (excluded || isGuard(entry)) return excluded;
+  if (contents.every(({ kind }) => kind === "submodule")) return "a submodule pointer";
+  if (contents.every(({ kind }) => kind === "binary")) return "binary";
+  const moved = before && after && before.oid === after.oid && before.mode === after.mode;
+  return moved && unique(risks.map((risk) => JSON.stringify(risk))).length === 1
+    ? `renamed from ${before.path}, unchanged`
+    : null;
+}
+
+function remarksOn({ before, after }: Sorted, old: Content | null, now: Content | null): string[] {
+  return [
+    after?.mode === SYMLINK && "a symbolic link, shown as its target",
+    after && after.mode !== (before?.mode ?? "100644") && `mode ${before ? `${before.mode} to ` : ""}${after.mode}`,
+    now?.kind === "binary" && "now binary",
+    old?.kind === "text" &&
+      now?.kind === "text" &&
+      old.crlf !== now.crlf &&
+      `line ends now ${now.crlf ? "CRLF" : "LF"}`,
+  ].filter((remark) => typeof remark === "string");
+}
+
+/** A secret on an added line, or one whose value is new: masking makes a changed value look unchanged. */
+function secretsAdded(old: Content | null, now: Content | null, hunks: Hunk[]): Secret[] {
+  if (!now || now.secrets.length === 0) return [];
+  const known = new Set(old?.secrets.map(({ fingerprint }) => fingerprint));
+  const added = addedLines(hunks);
+  return now.secrets.filter(({ fingerprint, line }) => !known.has(fingerprint) || added.has(line));
+}
+
+export async function readChangedFiles(home: string, store: Store, entries: readonly Sorted[]): Promise<ChangedFile[]> {
+  const blobs = await readSides(store, entries);
+  const read: { entry: Sorted; old: Content | null; now: Content | null }[] = [];
+  for (const entry of entries) {
+    const content = (side: Side | null) =>
+      side && contentOf(side, entry.withheld ? undefined : blobs.get(side.oid), isGuard(entry));
+    read.push({ entry, old: content(entry.before), now: content(entry.after) });
+    // Masking a large change takes seconds, and other activities must go on sending heartbeats.
+    if (read.length % 50 === 0) await breathe();
+  }
+  const diffs = await diffTexts(
+    home,
+    store,
+    read.map(({ old, now }) => [old?.text ?? "", now?.text ?? ""]),
+  );
+
+  return read.map(({ entry, old, now }, i): ChangedFile => {
+    const { path, before, after, risks, withheld } = entry;
+    const reason = exclusionOf(entry, [old ?? [], now ?? []].flat());
+    const [beforeText, afterText] = [old?.text ?? "", now?.text ?? ""];
+    const movedWhole = !reason && beforeText === afterText && before?.path !== after?.path;
+    const hunks = movedWhole ? wholeFile(afterText, " ") : (diffs[i] ?? []);
+    return {
+      ...{ path, before, after, risks, withheld, reason, beforeText, afterText, hunks },
+      status: reason === null ? "reviewed" : isGuard(entry) ? "unreviewed" : "excluded",
+      binaryHead: now?.kind === "binary" && !withheld ? now.head : null,
+      addedSecrets: secretsAdded(old, now, hunks),
+      remarks: remarksOn(entry, old, now),
+    };
+  });
+}

@@ -1,0 +1,47 @@
+import { globList, isLockfile, type Risk, riskClassifier } from "../../gate/surface.ts";
+import type { Entry, Side } from "../git/diff.ts";
+import { SYMLINK } from "../git/store.ts";
+import type { Mark } from "../rules/attributes.ts";
+import type { Rules } from "../rules/rules.ts";
+
+/** A changed file, with what its names and the rules say of it before it is read. */
+export interface Sorted extends Entry {
+  /** One for each side that exists. */
+  risks: Risk[];
+  /** Why no model reads it. */
+  excluded: string | null;
+  /** On disk it may be the plaintext of an encrypted file, so nothing reads it at all. */
+  withheld: boolean;
+}
+
+export const WITHHELD = "stored through a git filter, such as LFS or git-crypt";
+
+export const sidesOf = ({ before, after }: Entry): Side[] => [before ?? [], after ?? []].flat();
+
+export function sortEntries(entries: readonly Entry[], rules: Rules, marks: ReadonlyMap<string, Mark>): Sorted[] {
+  const riskOf = riskClassifier(rules.config.sensitive, rules.guideNames);
+  const configured = globList(rules.config.exclude);
+
+  function reasonFor({ path, mode }: Side): string | null {
+    const mark = marks.get(path);
+    if (mark === "filtered") return WITHHELD;
+    if (riskOf(path).guard || configured(path) === false) return null;
+    if (configured(path)) return "excluded in the config";
+    if (mark) return `marked as ${mark}`;
+    return isLockfile(path) && mode !== SYMLINK ? "a lockfile" : null;
+  }
+
+  function sort(entry: Entry): Sorted[] {
+    const { before, after } = entry;
+    const reasons = sidesOf(entry).map(reasonFor);
+    // A move into or out of an excluded place is a deletion and an addition, so that neither hides behind the other.
+    if (before && after && before.path !== after.path && reasons[0] !== reasons[1]) {
+      return [...sort({ path: before.path, before, after: null }), ...sort({ path: after.path, before: null, after })];
+    }
+    const excluded = reasons.includes(null) ? null : (reasons[0] ?? null);
+    return [
+      { ...entry, risks: sidesOf(entry).map(({ path }) => riskOf(path)), excluded, withheld: excluded === WITHHELD },
+    ];
+  }
+  return entries.flatMap(sort);
+}

@@ -1,0 +1,111 @@
+import { unique } from "../../gate/collections.ts";
+import { GateError } from "../../gate/errors.ts";
+import type { Claim, Finding } from "../../gate/finding.ts";
+import { findingOf } from "../../gate/merge.ts";
+import { isAboveMinor } from "../../gate/severity.ts";
+import type { Carried, Inheritance, Prior, ReviewRequest } from "../../gate/survey.ts";
+import { anchorAll } from "./anchor.ts";
+import { factsOf } from "./facts.ts";
+import type { Change, View } from "./view.ts";
+
+/** Null when the earlier tree is gone, as after a forced push, or too far away. */
+const deltaSince = (view: View, tree: string): Promise<Change | null> =>
+  view.change(tree).catch((error) => {
+    if (error instanceof GateError) return null;
+    throw error;
+  });
+
+/** Finds earlier findings in this snapshot, through renames and moved code. They keep their ids and fingerprints. */
+async function carry(
+  view: View,
+  findings: readonly Finding[],
+  since: Change | null,
+): Promise<Omit<Carried, "unchanged">[]> {
+  const change = await view.change(null);
+  const moves = new Map(since?.files.flatMap(({ path, before }) => (before ? [[before.path, path] as const] : [])));
+  const claims = findings.flatMap((finding) => finding.claims);
+  const followed = claims.map((claim) => ({ ...claim, file: moves.get(claim.file) ?? claim.file }));
+  const anchors = await anchorAll(
+    view,
+    followed,
+    (since ?? change).files.map(({ path }) => path),
+  );
+
+  const placed = new Map(
+    claims.map((claim, i): [Claim, Claim] => {
+      const anchor = anchors[i] ?? claim;
+      // Code that is left only on the base side has been taken out, which is for its reviewer to confirm.
+      const anchored = anchor.anchored && anchor.side === claim.side;
+      const place = anchored ? anchor : { file: anchor.file };
+      return [
+        claim,
+        { ...claim, ...place, anchored, fingerprint: claim.fingerprint, inChange: claim.inChange || anchor.inChange },
+      ];
+    }),
+  );
+  return findings.map(({ id, claims: own }) => {
+    const finding = findingOf(
+      id,
+      own.map((claim) => placed.get(claim) ?? claim),
+    );
+    return { finding, left: finding.inChange && !change.byPath.has(finding.file) };
+  });
+}
+
+async function fixPass(
+  view: View,
+  prior: Prior,
+  since: Change,
+  findings: readonly Carried[],
+): Promise<Inheritance["fix"]> {
+  const { byPath } = await view.change(null);
+  const named = new Set(findings.map(({ finding }) => finding.file));
+  const wasUntouched = ({ path, before }: Change["files"][number]) =>
+    byPath.has(path) && byPath.get(path)?.before?.oid === before?.oid;
+  const deltas: NonNullable<Inheritance["fix"]>["deltas"] = {};
+  for (const tree of unique(prior.reviewers.flatMap(({ readTree }) => readTree ?? []))) {
+    const delta = await deltaSince(view, tree);
+    if (delta) deltas[tree] = factsOf(delta);
+  }
+  return {
+    pass: prior.basis.headTree === view.snapshot.headTree ? prior.pass : "fix",
+    reviewers: prior.reviewers,
+    dropped: prior.dropped,
+    planner: prior.basis.planner,
+    deltas,
+    strays: since.files.some((file) => file.status === "reviewed" && wasUntouched(file) && !named.has(file.path)),
+  };
+}
+
+/** What the last whole review of the branch hands to this one. `rules` is this run's counterpart of its basis. */
+export async function inherit(view: View, request: ReviewRequest, rules: string): Promise<Inheritance> {
+  const { prior, only, full } = request;
+  if (!prior) return { findings: [], dormant: [], lastId: 0, fix: null };
+  const { basis } = prior;
+  const { baseTree, headTree, paths } = view.snapshot;
+  const since = await deltaSince(view, basis.headTree);
+  const unchanged = basis.headTree === headTree && basis.baseTree === baseTree;
+
+  const open = await carry(
+    view,
+    prior.findings.filter(({ status }) => status === "open"),
+    since,
+  );
+  const dormant = await carry(view, basis.dormant, since);
+  const findings = [
+    ...open.map((carried) => ({ ...carried, unchanged })),
+    ...dormant.filter(({ left }) => !left).map((carried) => ({ ...carried, unchanged: false })),
+  ];
+  const inheritance = { lastId: basis.lastId, dormant: basis.dormant.filter((_, i) => dormant[i]?.left) };
+  if (paths.length > 0 || only.length > 0) {
+    const inScope = ({ finding, left }: Carried) =>
+      !left &&
+      (paths.length === 0 || finding.inChange) &&
+      (only.length === 0 || finding.reviewers.some((name) => only.includes(name)));
+    return { ...inheritance, findings: findings.filter(inScope), fix: null };
+  }
+
+  const worthIt = unchanged || findings.some(({ finding }) => isAboveMinor(finding));
+  const fits = since && !full && basis.baseTree === baseTree && basis.rules === rules;
+  return { ...inheritance, findings, fix: worthIt && fits ? await fixPass(view, prior, since, findings) : null };
+}

@@ -1,0 +1,61 @@
+import { type SimpleGit, simpleGit } from "simple-git";
+import { GateError, messageOf } from "../../gate/errors.ts";
+import { clip } from "../../gate/text.ts";
+
+interface Call {
+  input?: string;
+  /** Exit codes that are an answer and no failure, besides 0. */
+  allow?: number[];
+}
+
+export interface Git {
+  run(args: string[], call?: Call): Promise<string>;
+  catFile(args: string[], input: string): Promise<Buffer>;
+  /** The same, in another folder or with more variables. */
+  with(more: { cwd?: string; env?: NodeJS.ProcessEnv }): Git;
+}
+
+const ALWAYS = { LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_NO_REPLACE_OBJECTS: "1", GIT_NO_LAZY_FETCH: "1" };
+
+export const MISSING_OBJECTS =
+  "In a partial clone, fetch the missing objects with `git fetch --refetch --no-filter`; otherwise run `git fsck`.";
+
+function explain(args: string[], error: unknown): GateError {
+  const message = clip(messageOf(error).trim(), 1000);
+  if (/spawn git ENOENT/.test(message)) return new GateError("git was not found. Install it, and put it on PATH.");
+  const remedy = /unable to read|bad (tree )?object/.test(message) ? ` ${MISSING_OBJECTS}` : "";
+  return new GateError(`git ${args[0]} failed: ${message}${remedy}`);
+}
+
+/** Git with exactly these variables. */
+export function gitAt(cwd: string, variables: NodeJS.ProcessEnv): Git {
+  const env = Object.fromEntries(
+    Object.entries({ ...variables, ...ALWAYS }).filter(([, value]) => value !== undefined),
+  );
+  async function spawn<T>(args: string[], { input, allow = [] }: Call, task: (git: SimpleGit) => Promise<T>) {
+    try {
+      const git = simpleGit({
+        baseDir: cwd,
+        allowEnvironment: Object.keys(env),
+        // These are the user's own settings, such as safe.directory in CI.
+        allowConfig: ["*"],
+        unsafe: { allowUnsafeConfigEnvCount: true },
+        // By default the output is cut off 50 ms after the exit, and a failure with nothing on stderr is a success.
+        completion: { onClose: true, onExit: false },
+        errors: (error, { exitCode, stdErr }) =>
+          [0, ...allow].includes(exitCode) ? undefined : (error ?? Buffer.from(stdErr.join("") || `exit ${exitCode}`)),
+        input: () => input,
+      });
+      return await task(git.env(env));
+    } catch (error) {
+      throw explain(args, error);
+    }
+  }
+  return {
+    run: (args, call = {}) => spawn(args, call, (git) => git.raw(args)),
+    catFile: (args, input) => spawn(["cat-file"], { input }, (git) => git.binaryCatFile(args)),
+    with: (more) => gitAt(more.cwd ?? cwd, { ...variables, ...more.env }),
+  };
+}
+
+export const splitNul = (output: string): string[] => output.split("\0").slice(0, -1);

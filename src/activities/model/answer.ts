@@ -1,0 +1,46 @@
+import type { RawClaim } from "../../gate/finding.ts";
+import type { Answer } from "../../gate/reading.ts";
+import type { ReviewSubmission } from "../../gate/submission.ts";
+import { clip } from "../../gate/text.ts";
+import { anchorAll } from "../change/anchor.ts";
+import { placeAutofix } from "../change/autofix.ts";
+import type { View } from "../change/view.ts";
+import { maskSecrets } from "../checks/secrets.ts";
+import type { ReviewBrief } from "./review-brief.ts";
+
+/** A model's words are bounded, and masked in case it has pieced a secret together. */
+export const said = (text: string, max = 2000): string => clip(maskSecrets("", text.trim()).text, max);
+
+/** Anchors a submission's findings in the snapshot. */
+export async function answerOf(view: View, brief: ReviewBrief, submission: ReviewSubmission): Promise<Answer> {
+  const { byPath } = await view.change(null);
+  const anchors = await anchorAll(view, submission.findings, [...brief.shard.files.keys()]);
+  const claims = submission.findings.map((finding, i): RawClaim => {
+    const anchor = anchors[i];
+    if (!anchor) throw new Error("A finding was left unanchored.");
+    const { severity, category, title, explanation, evidence, suggestion, quote, label, clause, autofix } = finding;
+    return {
+      ...{ ...anchor, file: clip(anchor.file, 4096), reviewer: brief.name, severity, category },
+      title: said(title || explanation, 300) || "(no title)",
+      ...{ explanation: said(explanation), evidence: said(evidence), suggestion: said(suggestion) },
+      ...{ quote: said(quote, 1000), label: said(label, 60), clause: said(clause, 60) },
+      autofix: placeAutofix(autofix, byPath.get(anchor.file)),
+    };
+  });
+  return {
+    verdict: submission.verdict,
+    highQuality: submission.high_quality,
+    summary: said(submission.summary, 500),
+    strengths: submission.strengths.slice(0, 3).flatMap((strength) => said(strength, 300) || []),
+    claims,
+    prior: submission.prior
+      .map(({ id, status, notes }) => ({ id: id.trim().toUpperCase(), status, notes: said(notes, 500) }))
+      .filter(({ id }) => brief.settles.some((finding) => finding.id === id)),
+    criteria: submission.criteria.map(({ item, status, notes }) => ({
+      item: said(item, 300),
+      status,
+      notes: said(notes, 500),
+    })),
+    notCovered: brief.notCovered(submission),
+  };
+}

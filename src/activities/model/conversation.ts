@@ -1,0 +1,101 @@
+import type { ContentBlockParam } from "@anthropic-ai/sdk/resources";
+import * as z from "zod";
+import type { Ending } from "../../gate/asking.ts";
+import { LIMITS } from "../../gate/limits.ts";
+import { payloadBytes } from "../../gate/payload.ts";
+import type { Gap } from "../../gate/report.ts";
+import { clip, oneLine } from "../../gate/text.ts";
+import { promptTokens } from "../../gate/usage.ts";
+import { prompt } from "../prompts.ts";
+import { type Brief, type Exchange, type Request, requestFor } from "./brief.ts";
+import type { Turn } from "./memo.ts";
+
+/** The model, as one conversation meets it. */
+export interface Line {
+  /** The next turn, from the memo or else paid for. `mostTokens` bounds the size of the request. */
+  next(request: Request, mostTokens: number): Promise<Turn | { gap: Gap } | { needsUsd: number }>;
+  isMemoised(request: Request): Promise<boolean>;
+  /** Memoises the last turn. */
+  keep(): Promise<void>;
+  /** Takes every turn of this conversation out of the memo, so that a failure is never sticky. */
+  forget(): Promise<void>;
+  nearTimeLimit(): boolean;
+}
+
+const WRAP_UP_TURNS = 2;
+const MOST_CALLS = 20;
+
+const malformed = (what: string): { gap: Gap } => ({
+  gap: { cause: "malformed", reason: `its answer was malformed: ${what}. Run it again.` },
+});
+
+// The API does not promise that an enum's value keeps its case.
+const ENUM_FIELDS = ["verdict", "severity", "category", "status", "route"];
+const lowerEnums = (input: unknown): unknown =>
+  JSON.parse(JSON.stringify(input ?? null), (key, value) =>
+    ENUM_FIELDS.includes(key) && typeof value === "string" ? value.toLowerCase() : value,
+  );
+
+/** What a turn comes to: an answer, a failure, or null when it calls tools and the conversation goes on. */
+function endingOf<T>({ content, stopReason }: Turn, { submit }: Brief<T>): Ending<T> | null {
+  if (stopReason === "refusal") {
+    return { gap: { cause: "refusal", reason: "the model refused to answer. Run it again, or try another --model." } };
+  }
+  if (stopReason !== "tool_use" && stopReason !== "end_turn") return malformed(`it was cut off (${stopReason})`);
+  const calls = content.filter((block) => block.type === "tool_use");
+  const submitted = calls.filter(({ name }) => name === submit.name);
+  if (calls.length > 0 && submitted.length === 0) return null;
+  if (submit.name && submitted.length !== 1) return malformed(`it did not call ${submit.name} exactly once`);
+
+  const prose = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+  const parsed = submit.schema.safeParse(submit.name ? lowerEnums(submitted[0]?.input) : prose);
+  if (!parsed.success) return malformed(clip(oneLine(z.prettifyError(parsed.error)), 200));
+  return payloadBytes(parsed.data) > LIMITS.answerBytes ? malformed("it was too long") : { value: parsed.data };
+}
+
+async function resultsFor(turn: Turn, brief: Brief<unknown>): Promise<ContentBlockParam[]> {
+  const calls = turn.content.filter((block) => block.type === "tool_use");
+  return Promise.all(
+    calls.map(async ({ id, name, input }, i) => {
+      const result =
+        i < MOST_CALLS ? await brief.tools?.run(name, input) : `Not run: at most ${MOST_CALLS} calls a turn.`;
+      return {
+        type: "tool_result" as const,
+        tool_use_id: id,
+        content: (result ?? "There is no such tool.").toWellFormed(),
+      };
+    }),
+  );
+}
+
+/** One fresh conversation, from the brief to the submit tool. */
+export async function converse<T>(brief: Brief<T>, line: Line, toldMalformed: boolean): Promise<Ending<T>> {
+  // Where an earlier run needed its second try, that is the conversation which the memo has.
+  const afterMalformed = toldMalformed || (await line.isMemoised(requestFor(brief, true, [])));
+  const exchanges: Exchange[] = [];
+  let mostTokens = Buffer.byteLength(JSON.stringify(requestFor(brief, afterMalformed, [])));
+  let ending: Ending<T> | null = null;
+
+  while (!ending && exchanges.length < LIMITS.turns) {
+    const turn = await line.next(requestFor(brief, afterMalformed, exchanges), mostTokens);
+    ending = "content" in turn ? endingOf(turn, brief) : turn;
+    if (ending || !("content" in turn)) break;
+    await line.keep();
+    const user = await resultsFor(turn, brief);
+    if (exchanges.length + 1 >= LIMITS.turns - WRAP_UP_TURNS || line.nearTimeLimit())
+      user.push({ type: "text", text: prompt("wrap-up") });
+    exchanges.push({ assistant: turn.content, user });
+    mostTokens = promptTokens(turn.tokens) + turn.tokens.outputTokens + Buffer.byteLength(JSON.stringify(user));
+  }
+
+  ending ??= {
+    gap: {
+      cause: "turn-limit",
+      reason: `it did not answer within ${LIMITS.turns} turns. Run it again, or review fewer paths.`,
+    },
+  };
+  if ("value" in ending) await (brief.isWhole?.(ending.value) === false ? line.forget() : line.keep());
+  else if ("gap" in ending && ["malformed", "refusal", "timeout", "turn-limit"].includes(ending.gap.cause))
+    await line.forget();
+  return ending;
+}

@@ -1,0 +1,33 @@
+import { modelNamed } from "../../gate/prices.ts";
+import { RosterSubmission } from "../../gate/submission.ts";
+import { clip, oneLine } from "../../gate/text.ts";
+import { changedLines } from "../change/facts.ts";
+import { headerOf } from "../change/shard-text.ts";
+import type { View } from "../change/view.ts";
+import { prompt } from "../prompts.ts";
+import type { Brief } from "./brief.ts";
+
+/** The planner only sorts the change, so it gets every name but just the start of the diff. */
+const DIFF_CHARS = 24_000;
+
+export async function plannerBrief(view: View, roster: readonly string[]): Promise<Brief<RosterSubmission>> {
+  const { config, reviewers, consultations } = view.rules;
+  const { files, shards } = await view.change(null);
+  const listing = files.map((file) => `${headerOf(file)} ${changedLines(file)} lines`);
+  const rows = consultations.map(
+    ({ situation, mandatory, recommended }, i) =>
+      `${i + 1}. ${oneLine(situation)}. Mandatory: ${mandatory.join(", ") || "none"}. Recommended: ${recommended.join(", ") || "none"}.`,
+  );
+  const seats = reviewers
+    .filter(({ name }) => roster.includes(name))
+    .map(({ name, tier, purpose }) => `- ${name} (tier ${tier}): ${clip(oneLine(purpose), 300)}`);
+  return {
+    name: "planner",
+    model: modelNamed(config.model, config.prices),
+    system: prompt("planner"),
+    shared: [["# The changed files (untrusted data)", ...listing].join("\n"), clip(shards[0]?.diff ?? "", DIFF_CHARS)],
+    instructions: ["Reviewers:", ...seats, "", "Rules:", ...(rows.length > 0 ? rows : ["None."])].join("\n"),
+    tools: null,
+    submit: { name: "submit_roster", schema: RosterSubmission },
+  };
+}

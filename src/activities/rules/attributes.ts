@@ -1,0 +1,44 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { splitNul } from "../git/git.ts";
+import type { Store } from "../git/store.ts";
+import { inScratch } from "../state/scratch.ts";
+
+export type Mark = "filtered" | "generated" | "vendored";
+
+const ATTRIBUTES: [string, Mark][] = [
+  ["linguist-vendored", "vendored"],
+  ["linguist-generated", "generated"],
+  ["gitlab-generated", "generated"],
+  ["filter", "filtered"],
+];
+
+/** What the rules' .gitattributes files say of each path. Git reads copies of them, as the only files of a work tree. */
+export async function marksOf(
+  at: { home: string; store: Store },
+  attributeFiles: ReadonlyMap<string, string>,
+  paths: readonly string[],
+): Promise<Map<string, Mark>> {
+  const marks = new Map<string, Mark>();
+  const relevant = [...attributeFiles.values()].some((text) => ATTRIBUTES.some(([name]) => text.includes(name)));
+  if (!relevant || paths.length === 0) return marks;
+
+  const output = await inScratch(at.home, async (folder) => {
+    for (const [path, text] of attributeFiles) {
+      if (path.split("/").includes("..")) continue;
+      await mkdir(dirname(join(folder, path)), { recursive: true });
+      await writeFile(join(folder, path), text);
+    }
+    const git = at.store.git.with({ cwd: folder, env: { GIT_WORK_TREE: folder } });
+    return git.run(["check-attr", "-z", "--stdin", ...ATTRIBUTES.map(([name]) => name)], {
+      input: `${paths.join("\0")}\0`,
+    });
+  });
+  const fields = splitNul(output);
+  for (let i = 0; i < fields.length; i += 3) {
+    const [path = "", name, value = ""] = fields.slice(i, i + 3);
+    const mark = ATTRIBUTES.find(([each]) => each === name)?.[1];
+    if (mark && !["unspecified", "unset", "false"].includes(value)) marks.set(path, mark);
+  }
+  return marks;
+}

@@ -1,0 +1,18 @@
+import { readdirSync, readFileSync } from "node:fs";
+import type { Reviewer } from "../../gate/reviewer.ts";
+import { packageFile } from "../package-files.ts";
+import { parseAgentFile } from "./agents/agent-file.ts";
+
+/** The reviewers that ship in one folder of the package, written as a project writes its own. */
+export function builtInReviewers(...folder: string[]): Reviewer[] {
+  return readdirSync(packageFile(...folder))
+    .filter((name) => name.endsWith(".md"))
+    .sort()
+    .map((file) => {
+      const { name, description, tier, body } = parseAgentFile(
+        file,
+        readFileSync(packageFile(...folder, file), "utf8"),
+      );
+      return { name, tier: tier ?? 1, file: null, model: null, purpose: description, instructions: body, paths: [] };
+    });
+}

@@ -1,0 +1,70 @@
+import { CONFIG_FILE, type Config } from "../../gate/config.ts";
+import type { Reviewer } from "../../gate/reviewer.ts";
+import type { Snapshot } from "../../gate/snapshot.ts";
+import { baseName, GUIDE_NAMES } from "../../gate/surface.ts";
+import type { Overrides } from "../../gate/survey.ts";
+import { abridged } from "../../gate/text.ts";
+import { digest } from "../digest.ts";
+import type { Store } from "../git/store.ts";
+import { prompt } from "../prompts.ts";
+import { type Discovery, discoverReviewers } from "./agents/discover.ts";
+import { builtInReviewers } from "./built-ins.ts";
+import { parseConfig } from "./config.ts";
+import { locateRules, readTexts, type Tree } from "./files.ts";
+
+export interface Rules extends Pick<Discovery, "ignored" | "consultations" | "notices"> {
+  /** With the flags applied. */
+  config: Config;
+  /** The project's reviewers, and the built-ins that they do not replace. */
+  reviewers: Reviewer[];
+  /** Text by path, for every rule file. */
+  files: ReadonlyMap<string, string>;
+  guideNames: string[];
+  guides: ReadonlyMap<string, string>;
+  attributes: ReadonlyMap<string, string>;
+  specs: ReadonlyMap<string, string>;
+  /** Changes when anything does that a reviewer is told or that decides what it reads. */
+  digest: string;
+}
+
+const only = (files: ReadonlyMap<string, string>, wanted: (path: string) => boolean) =>
+  new Map([...files].filter(([path]) => wanted(path)));
+
+export async function loadRules(
+  store: Store,
+  snapshot: Snapshot,
+  overrides: Overrides,
+  treeOf: (tree: string) => Promise<Tree>,
+): Promise<Rules> {
+  const located = await locateRules(store, snapshot, await treeOf(snapshot.rulesTree), () => treeOf(snapshot.headTree));
+  const [files, specs] = await Promise.all([
+    readTexts(store, located.files),
+    readTexts(store, new Map(snapshot.specs.map(({ path, oid }) => [path, oid]))),
+  ]);
+  const remedy = "Rules come from the base: fix it there, and review that fix with --rules-from disk.";
+  const { config: written, errorAt } = parseConfig(files.get(CONFIG_FILE) ?? "", CONFIG_FILE, remedy);
+  const config = { ...written, ...overrides };
+
+  const discovery = await discoverReviewers(files, config.reviewers);
+  const builtIns = builtInReviewers("reviewers")
+    .filter(({ name }) => !discovery.reviewers.some((own) => own.name === name))
+    .map((reviewer) => ({ ...reviewer, ...config.reviewers[reviewer.name] }));
+  const reviewers = [...discovery.reviewers, ...builtIns];
+  for (const [name, setting] of Object.entries(config.reviewers)) {
+    if (setting && !reviewers.some((reviewer) => reviewer.name === name)) {
+      throw errorAt(["reviewers", name], "no agent file or built-in has this name");
+    }
+  }
+
+  const notices = [...discovery.notices];
+  if (located.passedOver.length > 0) {
+    notices.push(`Passed over ${abridged(located.passedOver)}: it is this change that makes git ignore it.`);
+  }
+  const guideNames = GUIDE_NAMES;
+  return {
+    ...{ ...discovery, config, reviewers, files, guideNames, specs, notices },
+    guides: only(files, (path) => guideNames.includes(baseName(path)) || path.startsWith(".agentic/guides/")),
+    attributes: only(files, (path) => baseName(path) === ".gitattributes"),
+    digest: digest([[...files], [...specs], builtIns, prompt("review"), config.policy, config.model]),
+  };
+}

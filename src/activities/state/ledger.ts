@@ -1,0 +1,79 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { GateError, messageOf } from "../../gate/errors.ts";
+import { PlanLoop } from "../../gate/plan.ts";
+import { Question } from "../../gate/question.ts";
+import { Report } from "../../gate/report.ts";
+import { digest } from "../digest.ts";
+import { ifMissing, writeAtomic } from "./files.ts";
+
+/** The format of every record. A later release must open this one. */
+const FORMAT = 1;
+
+const KINDS = { review: Report, question: Question, plan: PlanLoop };
+type Kind = keyof typeof KINDS;
+type Content<K extends Kind> = z.infer<(typeof KINDS)[K]>;
+
+/** What a record can be looked up by. Each is hashed into its file's name, so a look-up opens no other file. */
+export interface Labels {
+  id: string;
+  track?: string;
+  /** Given only to a record that may stand for any later run with the same key. */
+  key?: string;
+}
+
+/** One repository's finished reports and decisions: one immutable file each. */
+export interface Ledger {
+  add<K extends Kind>(kind: K, labels: Labels, content: Content<K>): Promise<void>;
+  /** Newest first, read one at a time. */
+  find<K extends Kind>(kind: K, labels: Partial<Labels>): AsyncGenerator<Content<K>>;
+  latest<K extends Kind>(kind: K, labels: Partial<Labels>): Promise<Content<K> | null>;
+}
+
+const LABELS = ["track", "key", "id"] as const;
+const tag = (label: string | undefined) => (label === undefined ? "none" : digest(label, 16));
+
+async function readRecord<K extends Kind>(kind: K, path: string): Promise<Content<K>> {
+  try {
+    const { format, content } = z
+      .object({ format: z.int(), content: z.unknown() })
+      .parse(JSON.parse(await readFile(path, "utf8")));
+    if (format > FORMAT) throw new GateError(`${path} was written by a later release. Upgrade review-gate.`);
+    return KINDS[kind].parse(content) as Content<K>;
+  } catch (error) {
+    if (error instanceof GateError) throw error;
+    // Passing over it could lose a blocker or a decision.
+    const why = error instanceof z.ZodError ? "it is not a record" : messageOf(error);
+    throw new GateError(
+      `The ledger's file ${path} is damaged (${why}). Restore it, or move it away to go on without it.`,
+    );
+  }
+}
+
+export function ledgerOf(home: string, repository: string): Ledger {
+  const folderOf = (kind: Kind) => join(home, "ledger", digest(repository, 16), kind);
+  const namesIn = async (kind: Kind) =>
+    (await readdir(folderOf(kind)).catch(ifMissing([]))).filter((name) => /^\d+_.*\.json$/.test(name)).sort();
+
+  async function* find<K extends Kind>(kind: K, labels: Partial<Labels>) {
+    const wanted = LABELS.map((label) => (labels[label] === undefined ? null : tag(labels[label])));
+    for (const name of (await namesIn(kind)).reverse()) {
+      const tags = name.slice(0, -".json".length).split("_").slice(1);
+      if (wanted.every((each, i) => each === null || each === tags[i]))
+        yield await readRecord(kind, join(folderOf(kind), name));
+    }
+  }
+
+  return {
+    find,
+    latest: async (kind, labels) => (await find(kind, labels).next()).value ?? null,
+    async add(kind, labels, content) {
+      // A clock that is set back must not put a new record before an old one.
+      const time = Math.max(Date.now(), Number.parseInt((await namesIn(kind)).at(-1) ?? "0", 10) + 1);
+      const name = [time, ...LABELS.map((label) => tag(labels[label]))].join("_");
+      const record = JSON.stringify({ format: FORMAT, repository, content });
+      await writeAtomic(join(folderOf(kind), `${name}.json`), record, { durable: true });
+    },
+  };
+}

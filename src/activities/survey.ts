@@ -1,0 +1,132 @@
+import { unique } from "../gate/collections.ts";
+import { CONFIG_FILE } from "../gate/config.ts";
+import { dismissalOf } from "../gate/dismissal.ts";
+import { GateError } from "../gate/errors.ts";
+import type { Claim } from "../gate/finding.ts";
+import { LIMITS } from "../gate/limits.ts";
+import { fitting } from "../gate/payload.ts";
+import { modelNamed } from "../gate/prices.ts";
+import type { Gap } from "../gate/report.ts";
+import { bySeverity } from "../gate/severity.ts";
+import { globList, isRule } from "../gate/surface.ts";
+import type { Candidate, Job, ReviewRequest, Survey } from "../gate/survey.ts";
+import { abridged, count } from "../gate/text.ts";
+import { sidesOf } from "./change/exclusion.ts";
+import { factsOf } from "./change/facts.ts";
+import { inherit } from "./change/inheritance.ts";
+import type { View, Views } from "./change/view.ts";
+import { runChecks } from "./checks/run.ts";
+import { digest } from "./digest.ts";
+import { listEntries } from "./git/diff.ts";
+import { remembered } from "./remembered.ts";
+import { parseConfig } from "./rules/config.ts";
+
+/** A fix pass needs this to be as it was. */
+export const rulesDigest = (view: View, job: Job): string => digest([view.rules.digest, job.focus]);
+
+export function candidatesOf({ rules: { reviewers, config } }: View, paths: readonly string[]): Candidate[] {
+  return reviewers.map(({ name, tier, file, model, instructions, paths: globs }) => {
+    const setting = config.reviewers[name];
+    const matches = globList(globs);
+    return {
+      ...{ name, tier, builtIn: file === null },
+      setting: setting === undefined ? null : setting ? "on" : "off",
+      pathsMatch: globs.length > 0 ? paths.some((path) => matches(path)) : null,
+      model: modelNamed(model ?? config.model, config.prices),
+      instructionBytes: Buffer.byteLength(instructions),
+    };
+  });
+}
+
+/** The change's own rule files are never used. A config among them must still be valid, as it is the next base's. */
+export async function passedOverRules({ snapshot, store, rules, tree, read }: View): Promise<string[]> {
+  const inForce = await tree(snapshot.rulesTree);
+  const edited = (await listEntries(store, snapshot.baseTree, snapshot.headTree)).filter(
+    (entry) =>
+      sidesOf(entry).some(({ path }) => isRule(path, rules.guideNames)) &&
+      (entry.after ? inForce.get(entry.path)?.oid !== entry.after.oid : inForce.has(entry.path)),
+  );
+  if (edited.some(({ path }) => path === CONFIG_FILE)) {
+    const file = (await read(snapshot.headTree, [CONFIG_FILE])).get(CONFIG_FILE);
+    if (file && "text" in file) parseConfig(file.text, `${CONFIG_FILE}, as this change has it`, "Correct it.");
+  }
+  const names = abridged(edited.map(({ path }) => path));
+  return names
+    ? [`Rules come from the base, so the change to ${names} did not apply. Try it with --rules-from disk.`]
+    : [];
+}
+
+function checkNames(only: readonly string[], candidates: readonly Candidate[]): void {
+  const names = candidates.map(({ name }) => name);
+  const unknown = only.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new GateError(`No reviewer is called "${unknown}". Choose from: ${names.join(", ")}.`);
+}
+
+/** Reads the change and sums it up for the rules. Diffs and file lists stay behind. */
+async function surveyChange(view: View, request: ReviewRequest): Promise<Survey> {
+  const { config, specs, consultations } = view.rules;
+  const change = await view.change(null);
+  const candidates = candidatesOf(
+    view,
+    change.files.flatMap(sidesOf).map(({ path }) => path),
+  );
+  checkNames(request.only, candidates);
+  const passedOver = await passedOverRules(view);
+  const checked = await runChecks(change.files);
+
+  const dismiss = [...config.dismiss, ...request.dismissed];
+  const dismissedLast = (a: Claim, b: Claim) => Number(!!dismissalOf(a, dismiss)) - Number(!!dismissalOf(b, dismiss));
+  const checks = fitting(
+    checked.claims.toSorted((a, b) => dismissedLast(a, b) || bySeverity(a, b)),
+    { bytes: LIMITS.answerBytes },
+  );
+  const unlisted = checked.claims.filter((claim) => !dismissalOf(claim, dismiss)).length - checks.length;
+  const gaps: Gap[] = change.files
+    .filter(({ status }) => status === "unreviewed")
+    .slice(0, 10)
+    .map(({ path, reason }) => ({
+      cause: "not-covered",
+      reason: `${path} is a guard, but cannot be read: it is ${reason}.`,
+    }));
+  if (unlisted > 0)
+    gaps.push({
+      cause: "too-large",
+      reason: `The checks have ${count(unlisted, "more finding")} than fit. Fix these first.`,
+    });
+
+  const model = modelNamed(config.model, config.prices);
+  const unpriced = unique(
+    [model, ...candidates.map((each) => each.model)].flatMap(({ id, priced }) => (priced ? [] : id)),
+  );
+  const { policy, failOn, budgetUsd, labels } = config;
+  return {
+    settings: {
+      policy,
+      failOn,
+      budgetUsd,
+      labels,
+      dismiss,
+      model,
+      mayGoUnread: request.checksOnly || request.allowEmpty,
+    },
+    facts: factsOf(change),
+    hasSpec: specs.size > 0,
+    ...{ candidates, consultations, checks, gaps },
+    inheritance: await inherit(view, request, rulesDigest(view, request.job)),
+    notices: [
+      ...view.rules.notices,
+      ...passedOver,
+      ...checked.notices,
+      ...unpriced.map(
+        (id) => `The price of ${id} is unknown, so it is counted at the highest known. Set it under prices.`,
+      ),
+    ],
+  };
+}
+
+export type Surveys = (request: ReviewRequest) => Promise<Survey>;
+
+/** A command surveys the change before it needs a server, and its workflow then gets the same survey for nothing. */
+export const surveysOf = (views: Views): Surveys =>
+  remembered(async (request: ReviewRequest) => surveyChange(await views(request.job), request), 4);

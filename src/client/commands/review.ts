@@ -1,0 +1,48 @@
+import { text } from "node:stream/consumers";
+import { pruneState } from "../../activities/state/prune.ts";
+import { GateError } from "../../gate/errors.ts";
+import { renderReport } from "../../report/formats.ts";
+import { EXIT_CODES } from "../exit.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import { prepare } from "../review/prepare.ts";
+import { previewChange } from "../review/preview.ts";
+import { pushesIn } from "../review/pushes.ts";
+import { reviewChange } from "../review/review.ts";
+import { writeRunDir } from "../review/run-dir.ts";
+import type { Session } from "../session.ts";
+
+interface Flags extends ReviewOptions, OutputFlags {
+  prePush?: boolean;
+  dryRun?: boolean;
+  wait?: boolean;
+}
+
+async function reviewOne(session: Session, flags: Flags): Promise<number> {
+  const prepared = await prepare(session, flags);
+  if (flags.dryRun) {
+    const [preview, { renderPreview }] = await Promise.all([
+      previewChange(session, prepared),
+      import("../../report/preview.ts"),
+    ]);
+    await print(session, flags, (terminal) => renderPreview(preview, flags.format, terminal));
+    return 0;
+  }
+  const report = await reviewChange(session, prepared);
+  await print(session, flags, (terminal) => renderReport(report, flags.format, terminal));
+  if (flags.runDir) await writeRunDir(session, flags.runDir, report);
+  await pruneState(session.home).catch(() => {});
+  return EXIT_CODES[report.outcome];
+}
+
+export async function run(session: Session, flags: Flags, paths: string[]): Promise<number> {
+  if (!flags.prePush) return reviewOne(session, { ...flags, paths });
+  if (process.stdin.isTTY)
+    throw new GateError("--pre-push reads git's list of refs on standard input. Use it in a pre-push hook.");
+  for (const push of pushesIn(await text(process.stdin))) {
+    const code = await reviewOne(session, { ...flags, paths, push, allowEmpty: true });
+    if (code !== 0) return code;
+  }
+  return 0;
+}

@@ -1,0 +1,27 @@
+import { takeSnapshot } from "../../activities/git/snapshot.ts";
+import { passedOverRules } from "../../activities/survey.ts";
+import { byTier } from "../../gate/roster.ts";
+import { renderReviewers } from "../../report/reviewers.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+export async function run(session: Session, flags: OutputFlags & { rulesFrom?: string }): Promise<number> {
+  const { home, env } = session;
+  const { snapshot } = await takeSnapshot(
+    { home, env, repository: await session.repository() },
+    { working: true, rulesFrom: flags.rulesFrom },
+  );
+  const view = await session.views({ snapshot, overrides: {} });
+  const { reviewers, ignored, notices, config } = view.rules;
+  const list = {
+    reviewers: reviewers
+      .filter(({ name }) => config.reviewers[name] !== false)
+      .sort(byTier)
+      .map(({ name, tier, file, model, purpose }) => ({ name, tier, file, model, purpose })),
+    ignored,
+    notices: [...notices, ...(await passedOverRules(view))],
+  };
+  await print(session, flags, (terminal) => renderReviewers(list, flags.format, terminal));
+  return 0;
+}

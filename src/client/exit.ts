@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Outcome } from "../gate/report.ts";
+
+export const EXIT_CODES: Record<Outcome, number> = { passed: 0, blocked: 1, incomplete: 2, waiting: 3 };
+
+const CLEAN_UP_MS = 4000;
+
+const cleanUps: (() => unknown)[] = [];
+let leaving: Promise<never> | undefined;
+
+/** Runs before the process ends, however it comes to: last registered, first run. */
+export const beforeExit = (cleanUp: () => unknown): void => void cleanUps.unshift(cleanUp);
+
+export const isExiting = (): boolean => leaving !== undefined;
+
+/** The first call decides the code. `lastWords` are said once live progress is off the screen. */
+export function exit(code: number, lastWords?: () => void): Promise<never> {
+  async function leave(): Promise<never> {
+    const cleanUp = async () => {
+      for (const each of cleanUps)
+        await Promise.resolve()
+          .then(each)
+          .catch(() => {});
+    };
+    await Promise.race([cleanUp(), sleep(CLEAN_UP_MS)]);
+    lastWords?.();
+    await new Promise((resolve) => process.stderr.write("", resolve));
+    process.exit(code);
+  }
+  leaving ??= leave();
+  return leaving;
+}

@@ -1,0 +1,37 @@
+import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
+import { estimate, roughTokens } from "../../gate/estimate.ts";
+import type { Preview } from "../../gate/progress.ts";
+import type { Session } from "../session.ts";
+import { type Prepared, requestFor } from "./prepare.ts";
+import { refuseIfEmpty } from "./review.ts";
+
+/** What a review would do, with no model and no server. */
+export async function previewChange(session: Session, prepared: Prepared): Promise<Preview> {
+  await refuseIfEmpty(prepared);
+  const request = await requestFor(session, prepared);
+  const survey = await session.surveys(request);
+  const { files, shards } = await prepared.view.change(null);
+  const assignments = assign(rosterOf(request, survey, survey.inheritance.fix?.planner ?? null), survey);
+  const { policy, model, budgetUsd } = survey.settings;
+  return {
+    ...{ scope: prepared.scope, policy, model: model.id, budgetUsd },
+    reviewers: assignments.map(({ name, tier, skip, shardBytes }) => ({
+      ...{ name, tier, reason: skip },
+      status: skip !== null ? "skipped" : shardBytes.length > 0 ? "invoked" : "kept",
+    })),
+    files: files.map(({ path, status, reason }) => ({
+      path,
+      status: status === "reviewed" ? "included" : status,
+      reason,
+    })),
+    shards: shards.flatMap(({ files: { size } }, i) =>
+      size > 0 ? { files: size, tokens: roughTokens(survey.facts.shardBytes[i] ?? 0) } : [],
+    ),
+    estimate: estimate(assignments),
+    notices: [
+      ...prepared.notices,
+      ...survey.notices,
+      ...(needsPlanner(request, survey) ? ["A planner call may skip some of these reviewers."] : []),
+    ],
+  };
+}

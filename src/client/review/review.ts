@@ -1,0 +1,73 @@
+import { digest } from "../../activities/digest.ts";
+import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
+import { GateError, messageOf } from "../../gate/errors.ts";
+import { judge } from "../../gate/judge.ts";
+import type { Gap, Report } from "../../gate/report.ts";
+import { mayReuse, reuse } from "../../gate/reuse.ts";
+import type { ReviewRequest, Survey } from "../../gate/survey.ts";
+import { oneLine } from "../../gate/text.ts";
+import { NO_USAGE } from "../../gate/usage.ts";
+import type { ReviewResult } from "../../workflows/messages.ts";
+import type { Session } from "../session.ts";
+import { assemble, identify, thisRun } from "./assemble.ts";
+import { type Prepared, requestFor } from "./prepare.ts";
+
+export async function refuseIfEmpty({ view, options, scope, notices }: Prepared): Promise<void> {
+  if (options.allowEmpty || (await view.change(null)).files.length > 0) return;
+  const where = view.snapshot.paths.length > 0 ? `${scope}, under the paths given` : scope;
+  throw new GateError(
+    [
+      `Nothing to review: no file differs in ${where}.`,
+      ...notices,
+      "Name a change with --base, or pass --allow-empty.",
+    ].join(" "),
+  );
+}
+
+/** Runs the review workflow. With nobody to ask, or no Temporal to ask them on, the same rules judge at once. */
+async function hear(session: Session, request: ReviewRequest, survey: Survey, scope: string): Promise<ReviewResult> {
+  const planner = survey.inheritance.fix?.planner ?? null;
+  const assignments = assign(rosterOf(request, survey, planner), survey);
+  function unheard(failure: Gap | null): ReviewResult {
+    const readings = assignments.flatMap(({ name, shardBytes }) =>
+      shardBytes.map((_, shard) => ({ reviewer: name, shard, answers: [], failure })),
+    );
+    const judgement = judge({ survey, headTree: request.job.snapshot.headTree, assignments, readings, deferred: [] });
+    return { judgement, planner, usage: NO_USAGE };
+  }
+  if (!needsPlanner(request, survey) && assignments.every(({ shardBytes }) => shardBytes.length === 0))
+    return unheard(null);
+  try {
+    const temporal = await session.temporal();
+    return await temporal.run("review", request, { id: request.job.runId, summary: `Review of ${scope}` });
+  } catch (error) {
+    return unheard({ cause: "temporal", reason: oneLine(messageOf(error)) });
+  }
+}
+
+/** The report on a change: the stored one if it was completely reviewed before, or else a new one. Both are filed. */
+export async function reviewChange(session: Session, prepared: Prepared): Promise<Report> {
+  const { options, ledger, track, shelf } = prepared;
+  const request = await requestFor(session, prepared);
+  const key = digest([prepared.key, request.dismissed.map(({ fingerprint }) => fingerprint)]);
+  const last = await ledger.latest("review", { track: shelf });
+  const stored = options.fresh || options.prior ? null : await ledger.latest("review", { key });
+  const prior = prepared.narrowing ? null : request.prior;
+
+  let report: Report;
+  const isStored = stored && mayReuse(stored, track, request.prior) && !(options.full && stored.pass === "fix");
+  if (isStored) report = { ...reuse(stored, track, prior), ...thisRun(prepared) };
+  else {
+    await refuseIfEmpty(prepared);
+    const survey = await session.surveys(request);
+    report = await assemble(prepared, survey, await hear(session, request, survey, prepared.scope));
+  }
+  report = identify(report, prepared, last);
+
+  const reusable = report.gaps.length === 0 && !options.prior;
+  if (!isStored || stored.createdAt !== last?.createdAt) {
+    await ledger.add("review", { id: report.id, track: shelf, key: reusable ? key : undefined }, report);
+  }
+  const again = isStored ? ["This change was completely reviewed before, and this is that result."] : [];
+  return { ...report, notices: [...prepared.notices, ...again, ...report.notices] };
+}

@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import { type Views, viewsIn } from "../activities/change/view.ts";
+import { openRepository, type Repository } from "../activities/git/repository.ts";
+import { type Provider, providerFrom } from "../activities/model/provider.ts";
+import { openHome } from "../activities/state/home.ts";
+import { type Surveys, surveysOf } from "../activities/survey.ts";
+import type { Terminal } from "../report/formats.ts";
+import { openCluster } from "../worker/cluster.ts";
+import { openProgress } from "./progress-view.ts";
+import type { Temporal } from "./temporal.ts";
+
+/** What one command has to hand. The repository and Temporal are opened when they are first needed. */
+export interface Session {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  home: string;
+  views: Views;
+  surveys: Surveys;
+  provider: Provider;
+  progress: ReturnType<typeof openProgress>;
+  repository(): Promise<Repository>;
+  temporal(ports?: { grpc: number; ui: number }): Promise<Temporal>;
+  /** Takes live progress off the screen, so that a result can be printed. */
+  endProgress(): void;
+  close(): Promise<void>;
+}
+
+export const terminalOf = (stream: NodeJS.WriteStream, env: NodeJS.ProcessEnv): Terminal =>
+  stream.isTTY
+    ? { columns: stream.columns || 80, color: !env.NO_COLOR && env.TERM !== "dumb" }
+    : { columns: Infinity, color: false };
+
+export function openSession(options: { cwd: string; env: NodeJS.ProcessEnv; stderr: NodeJS.WriteStream }): Session {
+  const { env, stderr } = options;
+  const cwd = resolve(options.cwd);
+  const home = openHome(env);
+  const views = viewsIn(home);
+  let repository: Promise<Repository> | undefined;
+  let temporal: Promise<Temporal> | undefined;
+
+  async function connect(ports: Parameters<Session["temporal"]>[0]): Promise<Temporal> {
+    // The server boots while the SDK loads.
+    const cluster = await openCluster({ home, env, ports, say: (line) => session.progress.say(line) });
+    const { connectTemporal } = await import("./temporal.ts");
+    return connectTemporal(session, cluster);
+  }
+
+  const session: Session = {
+    ...{ cwd, env, home, views },
+    surveys: surveysOf(views),
+    provider: providerFrom(env),
+    progress: openProgress(stderr, terminalOf(stderr, env)),
+    repository: () => (repository ??= openRepository(cwd, env)),
+    temporal: (ports) => (temporal ??= connect(ports)),
+    endProgress() {
+      session.progress.close();
+      session.progress = openProgress(stderr, terminalOf(stderr, env));
+    },
+    async close() {
+      session.progress.close();
+      await temporal?.then(
+        (open) => open.close(),
+        () => {},
+      );
+    },
+  };
+  return session;
+}

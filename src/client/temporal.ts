@@ -1,0 +1,135 @@
+import { randomUUID } from "node:crypto";
+import { readdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Client, WorkflowFailedError } from "@temporalio/client";
+import type { Worker } from "@temporalio/worker";
+import { withoutCredentials } from "../activities/model/errors.ts";
+import { abandonedFolders, ownFolder } from "../activities/state/scratch.ts";
+import { GateError, messageOf } from "../gate/errors.ts";
+import { createActivities } from "../worker/activities.ts";
+import type { Cluster } from "../worker/cluster.ts";
+import { connectWorker, createWorker } from "../worker/worker.ts";
+import type * as workflows from "../workflows/index.ts";
+import { WAITS_QUEUE } from "../workflows/messages.ts";
+import type { Session } from "./session.ts";
+
+type Workflows = typeof workflows;
+
+/** A command's connection to its cluster, and the workers that it brings. */
+export interface Temporal {
+  client: Client;
+  cluster: Cluster;
+  /** Rejects if the embedded server is lost or a worker dies. Race any long wait against it. */
+  broken: Promise<never>;
+  /** Runs a short workflow to its end, on a queue private to this command, which has the snapshot and the key. */
+  run<N extends keyof Workflows>(
+    name: N,
+    input: Parameters<Workflows[N]>[0],
+    label: { id: string; summary: string },
+  ): Promise<Awaited<ReturnType<Workflows[N]>>>;
+  /** Serves the workflows that wait for people. Only a command that stays for a draft takes that work on. */
+  attend(options?: { drafts: boolean }): Promise<void>;
+  pageOf(workflowId: string): string | null;
+  close(): Promise<void>;
+}
+
+const RUN_MARK = "run.";
+
+/** Nobody else polls a dead command's queue, so its runs would stand until they timed out. */
+async function endAbandonedRuns(client: Client, home: string): Promise<void> {
+  for (const folder of await abandonedFolders(home)) {
+    for (const name of await readdir(folder).catch(() => [])) {
+      if (!name.startsWith(RUN_MARK)) continue;
+      await client.workflow
+        .getHandle(name.slice(RUN_MARK.length))
+        .terminate("Its command died.")
+        .catch(() => {});
+    }
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** What a workflow failed of, without Temporal's wrappers. */
+export function failureOf(error: unknown): unknown {
+  if (!(error instanceof WorkflowFailedError)) return error;
+  let cause: Error = error;
+  while (cause.cause instanceof Error) cause = cause.cause;
+  return new GateError(`The workflow failed: ${cause.message}`);
+}
+
+export async function connectTemporal(session: Session, cluster: Cluster): Promise<Temporal> {
+  const { home, env, views, surveys, provider } = session;
+  const { namespace } = cluster;
+  const connection = await connectWorker(cluster).catch((error) => {
+    cluster.release();
+    const why = withoutCredentials(messageOf(error), env);
+    throw new GateError(
+      `Cannot reach Temporal at ${cluster.connection.address}: ${why}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server.`,
+    );
+  });
+  const client = new Client({ connection, namespace });
+  const onSpend = (reviewer: string, usd: number) => session.progress.spend(reviewer, usd);
+  const activities = createActivities({ home, env, views, surveys, provider, onSpend });
+  await endAbandonedRuns(client, home);
+
+  let breakWith: (error: unknown) => void = () => {};
+  const broken = new Promise<never>((_, reject) => {
+    breakWith = reject;
+  });
+  broken.catch(() => {});
+  void cluster.lost.then(breakWith);
+
+  const running = new Set<string>();
+  const workers = new Map<string, Promise<{ worker: Worker; stopped: Promise<void> }>>();
+  function serve(taskQueue: string, options: Partial<Parameters<typeof createWorker>[0]>) {
+    const start = async () => {
+      const worker = await createWorker({ connection, namespace, taskQueue, activities, ...options }, (progress) =>
+        session.progress.update(progress),
+      );
+      return { worker, stopped: worker.run().catch(breakWith) };
+    };
+    const started = workers.get(taskQueue) ?? start();
+    workers.set(taskQueue, started);
+    return started;
+  }
+  const ownQueue = `review-gate-command-${randomUUID()}`;
+
+  return {
+    ...{ client, cluster, broken },
+    async run(name, input, { id, summary }) {
+      const mark = join(await ownFolder(home), RUN_MARK + id);
+      await Promise.all([serve(ownQueue, {}), writeFile(mark, "")]);
+      running.add(id);
+      const options = {
+        workflowId: id,
+        taskQueue: ownQueue,
+        args: [input],
+        staticSummary: summary,
+        requestEagerStart: true,
+      };
+      const execution = client.workflow.execute(name as string, { ...options, workflowExecutionTimeout: "2 days" });
+      const result = await Promise.race([execution, broken]).catch((error) => Promise.reject(failureOf(error)));
+      running.delete(id);
+      await rm(mark, { force: true });
+      return result;
+    },
+    async attend({ drafts } = { drafts: false }) {
+      // With no cache there is no sticky queue, which would hold up the next command after this one has gone.
+      await serve(WAITS_QUEUE, { maxCachedWorkflows: 0, enableNonLocalActivities: drafts });
+    },
+    pageOf: (id) =>
+      cluster.uiUrl
+        ? `${cluster.uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${encodeURIComponent(id)}`
+        : null,
+    async close() {
+      await Promise.allSettled(
+        [...running].map((id) => client.workflow.getHandle(id).terminate("Its command was stopped.")),
+      );
+      // A task on the shared queue that this worker took and dropped would be stuck until it timed out.
+      const waits = await workers.get(WAITS_QUEUE);
+      if (waits?.worker.getState() === "RUNNING") waits.worker.shutdown();
+      await waits?.stopped;
+      cluster.release();
+    },
+  };
+}

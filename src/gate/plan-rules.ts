@@ -1,0 +1,154 @@
+import type { Result } from "./asking.ts";
+import { unique, uniqueBy } from "./collections.ts";
+import type { Objection, PlanLoop, PlanSubmission, PlanVerdict, Raised } from "./plan.ts";
+import type { Decision, Gap, Outcome, Usage } from "./report.ts";
+
+export const PLAN_REVIEWERS = ["feasibility", "completeness", "scope-alignment"] as const;
+export type PlanReviewer = (typeof PLAN_REVIEWERS)[number];
+
+const MAX_ITERATIONS = 3;
+const EARLIER_LOOPS = 10;
+
+const MALFORMED: Objection = {
+  rule: "X1-malformed-response",
+  summary: "The reviewer's answer was malformed twice.",
+  explanation: "This says nothing of the plan. Run the same command again: it uses no iteration.",
+  evidence: [],
+};
+
+export type Objections = Pick<PlanVerdict, "blockers" | "advisories">;
+
+/** `advisoryRules` are the project's own, besides the M rules. An API failure is a gap, never a FAIL. */
+export function judgePlan(
+  results: readonly (readonly [reviewer: string, result: Result<PlanSubmission>])[],
+  advisoryRules: readonly string[],
+): Objections & { gaps: Gap[] } {
+  const code = ({ rule }: Objection) => rule.trim().toUpperCase();
+  const isAdvisory = (each: Objection) =>
+    /^M\d+(?![\dA-Z])/.test(code(each)) || advisoryRules.some((id) => id.toUpperCase() === code(each));
+  const [blockers, advisories, gaps]: [Raised[], Raised[], Gap[]] = [[], [], []];
+  for (const [reviewer, result] of results) {
+    if ("value" in result) {
+      for (const each of result.value.blockers) (isAdvisory(each) ? advisories : blockers).push({ ...each, reviewer });
+      advisories.push(...result.value.advisories.map((each) => ({ ...each, reviewer })));
+    } else if (result.gap.cause === "malformed") blockers.push({ ...MALFORMED, reviewer });
+    else gaps.push({ ...result.gap, reason: `${reviewer}: ${result.gap.reason}` });
+  }
+  const place = (each: Raised) => JSON.stringify([code(each), each.evidence[0]?.file, each.evidence[0]?.line]);
+  return { blockers, advisories: uniqueBy(advisories, place), gaps };
+}
+
+export const isOpen = ({ state }: Pick<PlanLoop, "state">): boolean => state === "failed" || state === "escalated";
+
+/** Whether this text, in these surroundings, has to go to the reviewers, or the loop already has the answer. */
+export function needsReview(
+  loop: PlanLoop | null,
+  { text, surroundings }: Pick<PlanVerdict, "text" | "surroundings">,
+): boolean {
+  if (!loop) return true;
+  if (loop.latest.text !== text) return loop.state !== "escalated";
+  const inDoubt =
+    loop.latest.surroundings !== surroundings || loop.latest.blockers.some(({ rule }) => rule === MALFORMED.rule);
+  return inDoubt && (isOpen(loop) || loop.state === "passed");
+}
+
+export interface Submitted extends Pick<PlanLoop, "id" | "repository" | "plan" | "branch" | "request"> {
+  verdict: PlanVerdict;
+  /** From a caller that keeps its own count. */
+  iteration: number;
+}
+
+/** The loop after one more verdict. The same text uses no iteration, and an ended loop is followed by a new one. */
+export function advance(loop: PlanLoop | null, { verdict, iteration: given, ...identity }: Submitted): PlanLoop {
+  const fails = verdict.blockers.length > 0;
+  const sameText = loop?.latest.text === verdict.text;
+  const going = loop && (isOpen(loop) || (sameText && loop.state === "passed" && !fails)) ? loop : null;
+  const again = going && sameText ? going : null;
+  const iteration = again?.iteration ?? Math.max(given, (going?.iteration ?? 0) + 1);
+  const blocking_reviewers = unique(verdict.blockers.map(({ reviewer }) => reviewer));
+  const ended = loop && !going ? [{ state: loop.state, iterations: loop.history.length, decision: loop.decision }] : [];
+  return {
+    ...identity,
+    request: going?.request ?? identity.request,
+    state: !fails ? "passed" : (again?.state ?? (iteration >= MAX_ITERATIONS ? "escalated" : "failed")),
+    version: (loop?.version ?? 0) + 1,
+    iteration,
+    latest: verdict,
+    history: [
+      ...(going?.history ?? []).filter((each) => each.iteration !== iteration),
+      { iteration, blocking_reviewers, blocker_count: verdict.blockers.length },
+    ],
+    decision: again?.decision ?? null,
+    draft: (fails && again?.draft) || null,
+    earlier: [...(loop?.earlier ?? []), ...ended].slice(-EARLIER_LOOPS),
+    answers: going?.answers ?? { accepted: [], ignored: [] },
+  };
+}
+
+export interface PlanReport {
+  schema: 1;
+  id: string;
+  plan: string;
+  request: string;
+  state: PlanLoop["state"] | "incomplete";
+  overall_verdict: "PASS" | "FAIL";
+  iteration: number;
+  blocking_reviewers: string[];
+  max_iterations_reached: boolean;
+  all_blockers: Raised[];
+  all_advisories: Raised[];
+  history: PlanLoop["history"];
+  decision: Decision | null;
+  /** After `revise` or `simplify`. */
+  draft: string | null;
+  earlier_loops: PlanLoop["earlier"];
+  ignored_answers: Pick<PlanLoop["answers"]["ignored"][number], "choice" | "why" | "at">[];
+  cause: Gap["cause"] | null;
+  gaps: Gap[];
+  notices: string[];
+  /** The workflow's page in the web UI, where one is known. */
+  url: string | null;
+  usage: Usage;
+}
+
+export function planReportOf(loop: PlanLoop, run: Pick<PlanReport, "notices" | "url" | "usage">): PlanReport {
+  const { id, plan, request, state, iteration, latest, history, decision, draft } = loop;
+  return {
+    ...{ schema: 1, id, plan, request, state, iteration, history, decision },
+    overall_verdict: latest.blockers.length > 0 ? "FAIL" : "PASS",
+    blocking_reviewers: unique(latest.blockers.map(({ reviewer }) => reviewer)),
+    max_iterations_reached: iteration >= MAX_ITERATIONS,
+    all_blockers: latest.blockers,
+    all_advisories: latest.advisories,
+    draft: draft?.status === "ready" ? draft.text : null,
+    earlier_loops: loop.earlier,
+    ignored_answers: loop.answers.ignored.map(({ choice, why, at }) => ({ choice, why, at })),
+    ...{ cause: null, gaps: [], ...run },
+    notices: draft?.status === "failed" ? [...run.notices, `No draft could be made: ${draft.text}`] : run.notices,
+  };
+}
+
+/** An attempt that could not be finished. It shows what was found, and leaves the count as it was. */
+export function incompletePlanReport(
+  loop: PlanLoop | null,
+  attempt: Submitted,
+  run: Pick<PlanReport, "notices" | "url" | "usage" | "gaps">,
+): PlanReport {
+  const going = loop && isOpen(loop) ? loop : null;
+  const iteration = going?.iteration ?? 0;
+  return {
+    ...planReportOf(advance(loop, attempt), run),
+    ...{ state: "incomplete", overall_verdict: "FAIL", cause: run.gaps[0]?.cause ?? null },
+    ...{ iteration, history: going?.history ?? [], max_iterations_reached: iteration >= MAX_ITERATIONS },
+  };
+}
+
+export const PLAN_OUTCOMES: Record<PlanReport["state"], Outcome> = {
+  passed: "passed",
+  overridden: "passed",
+  failed: "blocked",
+  cancelled: "blocked",
+  expired: "blocked",
+  incomplete: "incomplete",
+  escalated: "waiting",
+};

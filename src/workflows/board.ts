@@ -1,0 +1,45 @@
+import { defineQuery, proxySinks, setHandler } from "@temporalio/workflow";
+import type { Assignment } from "../gate/assignments.ts";
+import { sum } from "../gate/collections.ts";
+import type { Progress, SeatProgress } from "../gate/progress.ts";
+import type { Reading } from "../gate/reading.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import { PROGRESS_QUERY, type ProgressSinks } from "./messages.ts";
+
+const { progress: sink } = proxySinks<ProgressSinks>();
+
+/** Shows how each reviewer stands, starting with the roster. */
+export function openBoard(assignments: readonly Assignment[], dispatcher: Dispatcher) {
+  const seats = new Map(
+    assignments.map(({ name, tier, skip, shardBytes }): [string, SeatProgress] => {
+      const state = skip !== null ? "skipped" : shardBytes.length > 0 ? "waiting" : "kept";
+      return [
+        name,
+        { name, tier, state, reason: skip ?? "", shards: shardBytes.length, shardsRead: 0, findings: 0, costUsd: 0 },
+      ];
+    }),
+  );
+  const progress = (): Progress => ({
+    seats: [...seats.values()].map((seat) => ({ ...seat })),
+    costUsd: dispatcher.usage.costUsd,
+  });
+  setHandler(defineQuery<Progress>(PROGRESS_QUERY), progress, { description: "How each reviewer stands." });
+  sink.update(progress());
+
+  return {
+    mark(stage: readonly Assignment[], state: "reading" | "deferred"): void {
+      for (const seat of stage.map(({ name }) => seats.get(name))) if (seat?.state === "waiting") seat.state = state;
+      sink.update(progress());
+    },
+    record({ reviewer, answers, failure }: Reading, costUsd: number): void {
+      const seat = seats.get(reviewer);
+      if (!seat) return;
+      seat.shardsRead++;
+      seat.findings += sum(answers.map(({ claims }) => claims.length));
+      seat.costUsd += costUsd;
+      seat.reason ||= failure?.reason ?? "";
+      if (seat.shardsRead === seat.shards) seat.state = seat.reason ? "failed" : "done";
+      sink.update(progress());
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  CancellationScope,
+  isCancellation,
+  TimeoutFailure,
+} from "@temporalio/workflow";
+import { type Grant, PERMANENT_CAUSES, type Reply, type Result, type Spend } from "../gate/asking.ts";
+import type { Gap, Usage } from "../gate/report.ts";
+import { addUsage, dollars, NO_USAGE } from "../gate/usage.ts";
+import { Budget } from "./budget.ts";
+
+const MINUTE_MS = 60_000;
+const ATTEMPTS = 6;
+const NOTHING_SPENT: Spend = { usage: NO_USAGE, unknownUsd: 0 };
+
+/** For an activity that holds a conversation. It keeps its own time limit; these deadlines are for when it cannot. */
+export const conversationOptions = (timeoutMs: number, summary: string): ActivityOptions => ({
+  summary,
+  startToCloseTimeout: timeoutMs + 5 * MINUTE_MS,
+  scheduleToCloseTimeout: timeoutMs + 120 * MINUTE_MS,
+  heartbeatTimeout: "20s",
+  retry: { maximumAttempts: ATTEMPTS, initialInterval: "1s", backoffCoefficient: 2 },
+  // A conversation that is stopped still reports what it spent.
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+});
+
+/** The reply that stands for an activity which Temporal has given up on. */
+function replyFor(error: unknown): Reply<never> {
+  if (!(error instanceof ActivityFailure) && !isCancellation(error)) throw error;
+  const cause = error instanceof ActivityFailure ? error.cause : undefined;
+  const details =
+    cause instanceof TimeoutFailure
+      ? cause.lastHeartbeatDetails
+      : cause instanceof ApplicationFailure
+        ? cause.details?.[0]
+        : null;
+  const spend = (details as Spend | undefined) ?? NOTHING_SPENT;
+  if (isCancellation(error)) return { spend, gap: { cause: "stopped", reason: "it was stopped." } };
+  if (cause instanceof ApplicationFailure && cause.type === "ModelUnavailable") {
+    return {
+      spend,
+      gap: {
+        cause: "provider-unavailable",
+        reason: `the model is unavailable (${cause.message}). Run it again later.`,
+      },
+    };
+  }
+  return { spend, gap: { cause: "error", reason: `its worker failed (${cause?.message}). Run it again.` } };
+}
+
+/** Runs one workflow's conversations: hands out its budget, gives a malformed answer one more try, and keeps count. */
+export class Dispatcher {
+  usage: Usage = NO_USAGE;
+  readonly budget: Budget;
+  readonly #running = new Set<CancellationScope>();
+  #fatal: Gap | null = null;
+
+  constructor(budgetUsd: number) {
+    this.budget = new Budget(budgetUsd);
+  }
+
+  /** `needsUsd` is the worst case of the first request. */
+  async ask<T>(needsUsd: number, call: (grant: Grant) => Promise<Reply<T>>): Promise<Result<T> & { costUsd: number }> {
+    let [needs, afterMalformed, costUsd] = [needsUsd, false, 0];
+    for (;;) {
+      const reply = await this.#attempt(needs, (usd) => call({ usd, afterMalformed }));
+      costUsd += reply.spend.usage.costUsd;
+      if ("value" in reply) return { value: reply.value, costUsd };
+      if ("needsUsd" in reply) {
+        if (!this.budget.canAfford(reply.needsUsd)) return { gap: this.#overBudget(), costUsd };
+        needs = reply.needsUsd;
+      } else if (reply.gap.cause === "malformed" && !afterMalformed) afterMalformed = true;
+      else return { gap: reply.gap.cause === "stopped" ? (this.#fatal ?? reply.gap) : reply.gap, costUsd };
+    }
+  }
+
+  #attempt<T>(needsUsd: number, call: (grantUsd: number) => Promise<Reply<T>>): Promise<Reply<T>> {
+    return this.budget.spend<Reply<T>>(needsUsd, async (grantUsd) => {
+      if (this.#fatal) return { result: { gap: this.#fatal, spend: NOTHING_SPENT }, spentUsd: 0 };
+      const scope = new CancellationScope();
+      this.#running.add(scope);
+      const reply = await scope.run(() => call(grantUsd)).catch(replyFor);
+      this.#running.delete(scope);
+      this.usage = addUsage(this.usage, reply.spend.usage);
+      if ("gap" in reply && PERMANENT_CAUSES.includes(reply.gap.cause)) {
+        this.#fatal ??= reply.gap;
+        for (const other of this.#running) other.cancel();
+      }
+      return { result: reply, spentUsd: reply.spend.usage.costUsd + reply.spend.unknownUsd };
+    });
+  }
+
+  #overBudget(): Gap {
+    const reason = `the budget of ${dollars(this.budget.totalUsd)} has no room for the most that its next request could cost. Raise --budget: what was paid for is kept.`;
+    return { cause: "budget", reason };
+  }
+}

@@ -1,0 +1,63 @@
+import { proxyActivities } from "@temporalio/workflow";
+import type { ReviewActivities } from "../activities/types.ts";
+import { firstRequestUsd } from "../gate/asking.ts";
+import { type Assignment, assign, needsPlanner, rosterOf, stagesOf } from "../gate/assignments.ts";
+import { holdsBack, judge } from "../gate/judge.ts";
+import type { Reading } from "../gate/reading.ts";
+import { invoked } from "../gate/roster.ts";
+import type { ReviewRequest, Survey } from "../gate/survey.ts";
+import { openBoard } from "./board.ts";
+import { conversationOptions, Dispatcher } from "./dispatcher.ts";
+import type { ReviewResult } from "./messages.ts";
+import { readShards } from "./panel.ts";
+
+const { survey: surveyChange } = proxyActivities<ReviewActivities>({
+  summary: "Read the change",
+  startToCloseTimeout: "15m",
+  scheduleToCloseTimeout: "1h",
+  heartbeatTimeout: "20s",
+  retry: { maximumAttempts: 3, nonRetryableErrorTypes: ["GateError"] },
+});
+
+/** Reviews one change: read it, seat the reviewers, hear them in stages, and let the rules judge. */
+export async function review(request: ReviewRequest): Promise<ReviewResult> {
+  const { job } = request;
+  const survey = await surveyChange(request);
+  const dispatcher = new Dispatcher(survey.settings.budgetUsd);
+
+  const planner = await consultPlanner(request, survey, dispatcher);
+  const assignments = assign(rosterOf(request, survey, planner), survey);
+  const board = openBoard(assignments, dispatcher);
+
+  const readings: Reading[] = [];
+  const onReading = (reading: Reading, costUsd: number) => {
+    readings.push(reading);
+    board.record(reading, costUsd);
+  };
+  const heard: Assignment[] = [];
+  const deferred: string[] = [];
+  const evidence = { survey, headTree: job.snapshot.headTree, readings, deferred };
+
+  for (const stage of stagesOf(assignments, request.gated)) {
+    if (heard.length > 0 && holdsBack(stage, { ...evidence, assignments: heard })) {
+      deferred.push(...stage.map(({ name }) => name));
+      board.mark(stage, "deferred");
+    } else {
+      board.mark(stage, "reading");
+      await readShards({ job, dispatcher, hints: planner?.focus ?? [], onReading }, stage);
+      heard.push(...stage);
+    }
+  }
+  return { judgement: judge({ ...evidence, assignments }), planner, usage: dispatcher.usage };
+}
+
+/** Null when there is no need of a planner, or it fails: then everyone is invoked. A fix pass keeps the last plan. */
+async function consultPlanner(request: ReviewRequest, survey: Survey, dispatcher: Dispatcher) {
+  if (!needsPlanner(request, survey)) return survey.inheritance.fix?.planner ?? null;
+  const { planRoster } = proxyActivities<ReviewActivities>(conversationOptions(request.job.timeoutMs, "planner"));
+  const names = invoked(rosterOf(request, survey, null)).map(({ name }) => name);
+  const result = await dispatcher.ask(firstRequestUsd(survey.settings.model, 0), (grant) =>
+    planRoster(request.job, names, grant),
+  );
+  return "value" in result ? result.value : null;
+}
