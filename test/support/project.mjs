@@ -1,0 +1,106 @@
+// A scratch repository with its own state folder and model stand-in, and the built command to run in it.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { startModel } from "./model.mjs";
+
+const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+
+export const codeLine = (name, n) =>
+  `export const ${name}${n} = clamp(samples[${n}] * gain, ${(n * 53) % 97}, ceiling);`;
+
+export const code = (name, lines) => Array.from({ length: lines }, (_, i) => `${codeLine(name, i + 1)}\n`).join("");
+
+/** A reviewer's finding on a line of the default change. */
+export const flaw = (severity, line, more) => ({
+  ...{ severity, category: "correctness", file: "src/app.ts", line, quote: codeLine("level", line) },
+  ...{ title: `Sample ${line} may be missing`, evidence: "With no samples the level is NaN.", ...more },
+});
+
+export const finds = (...findings) => ({ submit: { verdict: "needs_work", findings } });
+
+export async function eventually(condition, what = "a condition", seconds = 90) {
+  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(50)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  throw new Error(`Gave up waiting for ${what}.`);
+}
+
+/** `base` is committed on main, and `change` on the branch topic. A null deletes a file. */
+export async function openProject({ base = {}, change = { "src/app.ts": code("level", 40) }, reply, init = [] } = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "review-gate-")));
+  const dir = join(root, "my project");
+  const model = await startModel(reply);
+  const children = new Set();
+  const env = {
+    ...{ PATH: process.env.PATH, HOME: root, TEMPORAL_CLI_PATH: process.env.TEMPORAL_CLI_PATH },
+    ...{
+      REVIEW_GATE_HOME: join(root, "state"),
+      ANTHROPIC_BASE_URL: model.url,
+      ANTHROPIC_API_KEY: "key-for-the-stand-in",
+    },
+  };
+  writeFileSync(join(root, ".gitconfig"), "[user]\nname = tester\nemail = tester@example.com\n[gc]\nauto = 0\n");
+  const git = (...args) =>
+    execFileSync("git", args, { cwd: dir, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
+
+  function write(files) {
+    for (const [name, content] of Object.entries(files)) {
+      const path = join(dir, name);
+      mkdirSync(dirname(path), { recursive: true });
+      if (content === null) rmSync(path);
+      else writeFileSync(path, content);
+    }
+  }
+  function commit(files = {}, message = "Edit") {
+    write(files);
+    git("add", "--all");
+    git("commit", "--quiet", "--allow-empty", "--message", message);
+    return git("rev-parse", "HEAD");
+  }
+
+  /** `done` gives the exit code and the output, with `json` parsed from it when it is read. */
+  function start(args, { cwd = dir, env: more, input = "", node = [] } = {}) {
+    const child = spawn(process.execPath, [...node, CLI, ...args], { cwd, env: { ...env, ...more } });
+    const seen = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (text) => {
+        seen[name] += text;
+      });
+    }
+    child.stdin.on("error", () => {}).end(input);
+    children.add(child);
+    const done = once(child, "close").then(([code]) => {
+      children.delete(child);
+      const parse = () => (seen.stdout ? JSON.parse(seen.stdout) : assertOutput(code, seen.stderr));
+      return Object.defineProperty({ code, ...seen }, "json", { get: parse });
+    });
+    return { child, seen, done };
+  }
+  const run = (args, options) => start(args, options).done;
+
+  mkdirSync(dir);
+  git("init", "--quiet", "--initial-branch=main", ...init);
+  commit({ "README.md": "# Meter\n", ...base }, "Begin");
+  git("switch", "--quiet", "--create", "topic");
+  if (change) commit(change);
+  return {
+    ...{ root, dir, env, model, git, write, commit, start, run, home: env.REVIEW_GATE_HOME },
+    review: (...args) => run(["review", "--base", "main", "--format", "json", ...args]),
+    async close() {
+      await Promise.all([...children].map((child) => child.kill("SIGKILL") && once(child, "exit")));
+      await model.close();
+      await rm(root, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
+
+function assertOutput(code, stderr) {
+  throw new Error(`The command printed nothing, and exited with ${code}:\n${stderr}`);
+}
