@@ -1,8 +1,5 @@
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { gfmTableFromMarkdown } from "mdast-util-gfm-table";
-import { toString as textOf } from "mdast-util-to-string";
-import { gfmTable } from "micromark-extension-gfm-table";
 import { describe, expect, test } from "vitest";
 import { openProgress } from "../src/client/progress-view.ts";
 import { Report } from "../src/gate/report.ts";
@@ -35,7 +32,7 @@ const PIECES = [
     "\n---\n",
     "\n===\n",
   ],
-  ...["# ", "##", "[", "> ", "- ", "1. ", "*", "_", "~", " ", "    ", "word", "a".repeat(37), "@", "#", "1"],
+  ...["# ", "##", "[", "> ", "- ", "1. ", "*", "_", "~", " ", "    ", "word", "`<b>`", "a".repeat(37), "@", "#", "1"],
 ];
 const hostile = fc.array(fc.constantFrom(...PIECES), { maxLength: 9 }).map((pieces) => pieces.join(""));
 const supply = fc.infiniteStream(hostile);
@@ -59,13 +56,25 @@ function expectInert(output: string) {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colours are the only escapes that a report may hold
 const unpainted = (output: string) => output.replace(/\u001b\[\d+m/g, "");
 
-const parse = (markdown: string) =>
-  fromMarkdown(markdown, { extensions: [gfmTable()], mdastExtensions: [gfmTableFromMarkdown()] });
+/** CommonMark has no tables, so they are cut here as GFM does: at each unescaped pipe, before any code span is read. */
+function parse(markdown: string) {
+  const children = fromMarkdown(markdown).children.map((node) => {
+    const source = markdown.slice(node.position?.start.offset, node.position?.end.offset);
+    if (node.type !== "paragraph" || !/^[ |:]*-[ |:-]*$/m.test(source)) return node;
+    const rows = source.split("\n").map((row) => ({
+      type: "tableRow",
+      children: (row.match(/\|(?:\\.|[^|\\])+/g) ?? []).map((cell) => fromMarkdown(`x ${cell.slice(1)}`)),
+    }));
+    return { type: "table", children: rows.toSpliced(1, 1) };
+  });
+  return { type: "root", children };
+}
+const textOf = (node): string => node.value ?? node.children.map(textOf).join("");
 const nodesOf = (node) => [node, ...(node.children ?? []).flatMap(nodesOf)];
 const ofType = (markdown: string, type: string) => nodesOf(parse(markdown)).filter((node) => node.type === type);
 
 const TEXT_NODES = ["root", "paragraph", "text", "inlineCode", "code", "list", "listItem"];
-const LAYOUT_NODES = ["heading", "strong", "table", "tableRow", "tableCell"];
+const LAYOUT_NODES = ["heading", "strong", "table", "tableRow"];
 
 function expectInertMarkdown(markdown: string, allowed = [...TEXT_NODES, ...LAYOUT_NODES]) {
   expectInert(markdown);
@@ -184,6 +193,10 @@ describe("Markdown pieces", { timeout: 60_000 }, () => {
     expect(inline("Ask @team (#12), or see https://example.com/a.")).toBe(
       "Ask `@team` (`#12`), or see `https://example.com/a`.",
     );
+  });
+
+  test("a mention that touches a code span does not break it open", () => {
+    expect(inline("@all`<b>`")).toBe("`@all<b>`");
   });
 
   test("a model's code block keeps its code and loses its language", () => {

@@ -50,6 +50,9 @@ test("a terminal gets a table with the larger of the two costs, and a clock that
   vi.advanceTimersByTime(5000);
   expect(table()).toMatch(/done +architect +1 finding +1:01 +\$0\.30\n.*1:06 · \$0\.40/);
 
+  view.update({ seats: [aSeat({ state: "failed", reason: "it refused." }), skipped], costUsd: 0.4 });
+  expect(writes).toContain("architect (tier 1): failed, 0 findings, $0.00: it refused.\n");
+
   view.close();
   expect(vi.getTimerCount()).toBe(0);
   expect(writes.join("")).not.toContain("\u001b[?25l");

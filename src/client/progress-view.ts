@@ -100,8 +100,8 @@ function liveProgress(stream: NodeJS.WriteStream, terminal: Terminal): ProgressV
         const time = times.get(seat.name);
         if (seat.state === "reading") times.set(seat.name, { from: time?.from ?? Date.now() });
         else if (time) time.to ??= Date.now();
-        // A skip's reason may be too long for a row of the table.
-        if (seat.state === "skipped") printAbove(seatLine(seat));
+        // A row of the table has no room for a reason.
+        if (seat.state === "skipped" || seat.state === "failed") printAbove(seatLine(seat));
       }
       table?.draw();
     },

@@ -12,9 +12,10 @@ export const locationOf = ({ file, line }: Pick<Claim, "file" | "line">): string
   file === "" ? "(no file)" : line > 0 ? `${file}:${line}` : file;
 
 /** Why the location is not simply a line of the changed file; empty when it is. */
-export function caveatOf({ anchored, side }: Pick<Claim, "anchored" | "side">): string {
+export function caveatOf({ anchored, side, inChange }: Pick<Claim, "anchored" | "side" | "inChange">): string {
   if (!anchored) return "unanchored: not matched to any code";
-  return side === "base" ? "deleted code: the line is in the base" : "";
+  if (side === "base") return "deleted code: the line is in the base";
+  return inChange ? "" : "in a file that the change does not touch";
 }
 
 export const labelsOf = (finding: Finding): string[] =>

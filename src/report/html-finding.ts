@@ -32,7 +32,7 @@ export function findingCard(finding: Finding, words: SeverityWords): Html {
   const labels = labelsOf(finding).map((label) => html`label ${code(label)}`);
   const facts = [literal(reviewers.join(", ")), category, ...labels, html`fingerprint ${code(fingerprint)}`];
   const descriptions = descriptionsOf(finding).map(({ heading, parts }) => [
-    heading && html`<h4>${inline(heading)}</h4>`,
+    heading && html`<h4>From ${inline(heading)}</h4>`,
     parts.map(({ name, text }) => html`${name && html`<h5>${name}</h5>`}${block(text)}\n`),
   ]);
   const autofixes = autofixesOf(finding).map(

@@ -43,9 +43,10 @@ export function progressTable({ rows: seats, ...total }: Standing, terminal: Ter
       [`${mark || spinner} ${seat.state}`.padEnd(9), style],
       seat.name,
       ...figures.map((figure) => (hasStarted(seat) ? figure : "")),
-      [seat.reason, "dim"],
+      // No figure is the last cell, which would wrap.
+      "",
     ];
   });
   const footer = paint(`  ${clock(total.elapsedMs)} · ${dollars(total.costUsd)}`, "dim", terminal);
-  return [...grid(rows, terminal, { clip: true }), footer];
+  return [...grid(rows, terminal), footer];
 }

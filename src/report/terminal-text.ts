@@ -92,8 +92,8 @@ export function prose(text: string, terminal: Terminal, layout: Layout = {}): st
 
 export type Cell = string | [text: string, style: Style | undefined];
 
-/** Indented, aligned columns of any text. The last one wraps, or with `clip` is cut to fit. */
-export function grid(rows: readonly (readonly Cell[])[], terminal: Terminal, { clip = false } = {}): string[] {
+/** Indented, aligned columns of any text. The last one wraps. */
+export function grid(rows: readonly (readonly Cell[])[], terminal: Terminal): string[] {
   const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? ([cell, undefined] as const) : cell)));
   const widths = (cells[0] ?? []).map((_, i) =>
     cells.reduce((most, row) => Math.max(most, widthOf(literal(row[i]?.[0] ?? ""))), 0),
@@ -107,7 +107,6 @@ export function grid(rows: readonly (readonly Cell[])[], terminal: Terminal, { c
     const [last = "", style] = row.at(-1) ?? [];
     const room = terminal.columns - widthOf(lead);
     if (last.trim() === "") return lead.trimEnd();
-    if (clip) return defused(lead + (room > 1 ? paint(cut(oneLine(last), room), style, terminal) : "")).trimEnd();
     if (room >= 24) return wrap(last, terminal, { lead, style });
     return [lead.trimEnd(), ...wrap(last, terminal, { lead: "    ", style })];
   });
