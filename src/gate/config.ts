@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LIMITS } from "./limits.ts";
+import { PLAN_REVIEWERS } from "./plan-rules.ts";
 import { POLICY_NAMES } from "./policies/index.ts";
 import { DEFAULT_MODEL } from "./prices.ts";
 import { Tier } from "./reviewer.ts";
@@ -21,6 +22,13 @@ const Dismissal = z.strictObject({
 });
 export type Dismissal = z.infer<typeof Dismissal>;
 
+const PlanRule = z.strictObject({
+  id: name,
+  reviewer: z.enum(PLAN_REVIEWERS),
+  when: name.describe("What is wrong with a plan that breaks the rule."),
+  advisory: z.boolean().default(false),
+});
+
 export const Config = z.strictObject({
   policy: z.enum(POLICY_NAMES).default("tiered").describe("Who reviews, what counts, and what the verdict is called."),
   model: name.default(DEFAULT_MODEL).describe("A model id, or opus, sonnet or haiku."),
@@ -37,6 +45,12 @@ export const Config = z.strictObject({
     .default({})
     .describe("Settings for an agent file or a built-in, by name; false turns it off."),
   dismiss: z.array(Dismissal).default([]).describe("Findings to set aside."),
+  plan: z
+    .strictObject({ rules: z.array(PlanRule).default([]) })
+    .prefault({})
+    .describe("Rules for the plan gate, besides the built-in ones."),
+  approvers: z.array(name).default([]).describe("If any are listed, only they may override or dismiss by comment."),
+  onUnavailable: z.enum(["block", "warn"]).default("block").describe("With warn, a provider's outage alone exits 0."),
   prices: z
     .record(z.string(), z.strictObject({ input: rate, output: rate, cacheRead: rate }))
     .default({})

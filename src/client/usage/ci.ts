@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import type { AddCommand } from "./shared.ts";
+
+export function addCi(_add: AddCommand, _review: Command): void {}

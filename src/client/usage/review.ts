@@ -1,0 +1,53 @@
+import { type Command, Option } from "commander";
+import { POLICY_NAMES } from "../../gate/policies/index.ts";
+import { FORMATS } from "../../report/formats.ts";
+import { filled, repeated } from "../options.ts";
+import { type AddCommand, PLAIN_FORMATS, withModel, withOutput } from "./shared.ts";
+
+export function addReview(add: AddCommand): Command {
+  const command = add("review", () => import("../commands/review.ts"))
+    .description("Review a change")
+    .argument("[paths...]", "review only these files or folders")
+    .optionsGroup("Which change:")
+    .option("--base <ref>", "commits since the merge base with this ref", filled)
+    .option("--head <ref>", "up to this ref (default: HEAD)", filled)
+    .addOption(new Option("--staged", "the index").conflicts(["base", "head"]))
+    .addOption(
+      new Option("--pre-push", "the refs that git gives a pre-push hook").conflicts(["base", "head", "staged"]),
+    )
+    .option("--allow-empty", "pass when there is nothing to review")
+    .optionsGroup("How to review it:")
+    .addOption(new Option("--policy <name>", "who reviews, and what counts").choices(POLICY_NAMES))
+    .addOption(
+      new Option("--fail-on <level>", "the mildest verdict that blocks").choices([
+        "reject",
+        "needs-work",
+        "conditions",
+        "never",
+      ]),
+    )
+    .option("--reviewer <name>", "only this reviewer (repeatable)", repeated)
+    .option("--spec <file>", "check the change against this spec (repeatable)", repeated)
+    .option("--focus <text>", "what to look at hardest")
+    .option("--gated", "run the tiers in turn, and stop at a blocker")
+    .addOption(new Option("--checks-only", "only the checks that need no model").conflicts("reviewer"))
+    .option("--dry-run", "show the roster, shards and estimated cost");
+  withModel(command)
+    .optionsGroup("Earlier passes:")
+    .option("--full", "read the whole change, with no fix pass")
+    .addOption(new Option("--fresh", "use no stored result, memoised turn or earlier finding").conflicts("prior"))
+    .option("--prior <report>", "take the earlier findings from this JSON report", filled)
+    .optionsGroup("Result:");
+  return withOutput(command, FORMATS)
+    .option("--run-dir <dir>", "also write report.json and report.md here", filled)
+    .option("--wait", "if it does not pass, wait for a person's decision");
+}
+
+export function addReviewers(add: AddCommand): void {
+  withOutput(
+    add("reviewers", () => import("../commands/reviewers.ts")),
+    PLAIN_FORMATS,
+  )
+    .description("List the reviewers, and the agent files that are not taken for one")
+    .option("--rules-from <source>", "read the rules from `disk` or a ref (default: HEAD)", filled);
+}

@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { duration, filled, formatOption, outputOption, usd } from "../options.ts";
+import type { Session } from "../session.ts";
+
+/** A command's module. It gets its arguments and flags as commander has parsed them, and gives the exit code. */
+export type Loader = () => Promise<{ run(session: Session, flags: never, ...args: never[]): Promise<number> }>;
+
+/** Adds a command whose module is loaded only when it runs, which keeps --help quick. */
+export type AddCommand = (name: string, load: Loader, parent?: Command) => Command;
+
+export const PLAIN_FORMATS = ["text", "markdown", "json"] as const;
+
+export const withOutput = (command: Command, formats: Parameters<typeof formatOption>[0]) =>
+  command.addOption(formatOption(formats)).addOption(outputOption());
+
+export const withModel = (command: Command) =>
+  command
+    .option("--model <id>", "a model id, or opus, sonnet or haiku", filled)
+    .option("--budget <usd>", "the most to spend", usd)
+    .option("--timeout <duration>", "each reviewer's time limit (default: 15m)", duration)
+    .option("--rules-from <source>", "read the rules from `disk` or a ref, not the base", filled);
