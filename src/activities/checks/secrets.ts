@@ -37,7 +37,7 @@ function scan(path: string, content: string): Hit[] {
   // For a .p12 the GCP rule would open the path on disk.
   const source = { content, filePath: path, ext: posix.extname(path).replace(".p12", "") } as SecretLintSourceCode;
   for (const rule of rules) {
-    if (rule.meta.type === "scanner") void rule.create(context, {}).file?.(source);
+    if (!rule.meta.id.endsWith("filter-comments")) void rule.create(context, {}).file?.(source);
   }
   return hits.sort((a, b) => a.start - b.start || b.end - a.end);
 }
