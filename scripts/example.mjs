@@ -1,0 +1,85 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { devNull, tmpdir } from "node:os";
+import { join } from "node:path";
+import { startModel } from "../test/support/model.mjs";
+import { inProject, setUp } from "./set-up.mjs";
+
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+const without = (pattern, env) => Object.fromEntries(Object.entries(env).filter(([name]) => !pattern.test(name)));
+
+/** Commits base/ on main, and change/ over it on a branch. The user's hooks, signing and ignore rules stay out of it. */
+function createRepository(example, dir) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  const author = ["-c", "user.name=example", "-c", "user.email=example@example.com"];
+  const git = (...args) => execFileSync("git", [...author, ...args], { cwd: dir, env, stdio: "pipe" });
+  for (const [side, ...begin] of [
+    ["base", "init", "--initial-branch=main"],
+    ["change", "switch", "--create=example"],
+  ]) {
+    cpSync(join(example, side), dir, { recursive: true });
+    git(...begin);
+    git("add", "--all");
+    git("commit", "--message", side);
+  }
+}
+
+/** Written replies are no review, so they reach neither the user's state folder nor their Temporal cluster. */
+const playing = (model, scratch) => ({
+  ...without(/^(ANTHROPIC_|TEMPORAL_(?!CLI_PATH))/, process.env),
+  ANTHROPIC_BASE_URL: model.url,
+  ANTHROPIC_API_KEY: "key-for-the-stand-in",
+  REVIEW_GATE_HOME: join(scratch, "state"),
+});
+
+async function runGate(args, env) {
+  const gate = spawn(process.execPath, [inProject("dist/cli.js"), ...args], {
+    // The example is not the pull request of a CI job that runs it.
+    env: without(/^(GIT_|GITHUB_|GITLAB_|CI_)/, env),
+    stdio: "inherit",
+  });
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => gate.kill(signal));
+  const [code] = await once(gate, "exit");
+  return code ?? 2;
+}
+
+/** Gives 0 once there is a verdict, whichever it is. */
+export async function reviewExample(name) {
+  const live = Boolean(process.env.ANTHROPIC_API_KEY?.trim() || process.env.ANTHROPIC_AUTH_TOKEN?.trim());
+  console.log(
+    live
+      ? `Reviewing examples/${name} with the model.`
+      : `No ANTHROPIC_API_KEY is set, so no model is asked: the replies come from examples/${name}/replies.json.\n` +
+          "Git, Temporal and the rules run for real. The cost shown is not charged.",
+  );
+  setUp();
+
+  const example = inProject("examples", name);
+  const replies = readJson(join(example, "replies.json"));
+  const model = live ? null : await startModel(({ reviewer, turn }) => replies[reviewer][turn]);
+  const scratch = mkdtempSync(join(tmpdir(), "review-gate-"));
+  try {
+    const [dir, records] = [join(scratch, name), join(scratch, "records")];
+    createRepository(example, dir);
+    const env = model
+      ? playing(model, scratch)
+      : { ...process.env, REVIEW_GATE_HOME: inProject("node_modules/.cache/review-gate") };
+    const code = await runGate(["review", "-C", dir, "--base", "main", "--run-dir", records], env);
+
+    const report = join(records, "report.json");
+    const { verdict, outcome } = existsSync(report) ? readJson(report) : {};
+    if (!verdict) {
+      console.error(`\nThe gate exited with ${code}, and gave no verdict.`);
+      return code || 2;
+    }
+    console.log(`\nThe gate exited with ${code} (${outcome}).`);
+    console.log("To review a change of your own: npm start -- review -C path/to/repository");
+    return 0;
+  } finally {
+    await model?.close();
+    // The embedded server outlives the command by a moment.
+    await rm(scratch, { recursive: true, force: true, maxRetries: 10 });
+  }
+}

@@ -1,0 +1,43 @@
+// Installs and builds whatever is missing or stale. It runs before `npm ci` has, so it imports nothing but Node.
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const inProject = (...path) => join(fileURLToPath(new URL("..", import.meta.url)), ...path);
+
+// npm writes this last, so an interrupted install has none.
+const INSTALLED = "node_modules/.package-lock.json";
+
+const packagesIn = (lockfile) => JSON.parse(readFileSync(inProject(lockfile), "utf8")).packages;
+const modified = (path) => statSync(inProject(path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function isInstalled() {
+  if (!existsSync(inProject(INSTALLED))) return false;
+  const installed = packagesIn(INSTALLED);
+  return Object.entries(packagesIn("package-lock.json")).every(([path, { version, optional }]) =>
+    path in installed ? installed[path].version === version : path === "" || optional,
+  );
+}
+
+function isBuilt() {
+  const sources = readdirSync(inProject("src"), { recursive: true }).map((name) => join("src", name));
+  const builtAt = Math.min(...["cli", "keeper", "workflows"].map((name) => modified(`dist/${name}.js`)));
+  return [...sources, "src", "scripts/build.mjs", "package.json", INSTALLED].every((path) => modified(path) < builtAt);
+}
+
+/** Standard input and output belong to the command that follows. */
+function step(title, program, ...args) {
+  console.error(`${title}...`);
+  const { status, error } = spawnSync(program, args, { cwd: inProject(), stdio: ["ignore", 2, 2] });
+  if (status === 0) return;
+  console.error(`${title} failed: ${error?.message ?? "see the output above"}.`);
+  // To the gate's callers, 1 would mean that findings block the change.
+  process.exit(2);
+}
+
+export function setUp() {
+  if (!isInstalled()) step("Installing dependencies", "npm", "ci", "--include=dev", "--no-audit", "--no-fund");
+  // A command that is still running may yet load a chunk of the last build.
+  if (!isBuilt()) step("Building", process.execPath, "scripts/build.mjs", "--keep");
+}
