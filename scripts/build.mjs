@@ -15,7 +15,11 @@ const [program, workflows] = await Promise.all([
     platform: "node",
     target: "node20",
   }),
-  bundleWorkflowCode({ workflowsPath: `${process.cwd()}/src/workflows/index.ts`, logger: new DefaultLogger("WARN") }),
+  bundleWorkflowCode({
+    workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
+    payloadConverterPath: `${process.cwd()}/src/workflows/payload-converter.ts`,
+    logger: new DefaultLogger("WARN"),
+  }),
 ]);
 
 // Each file is replaced whole, and the entry last, so that a command or a test that is running is not disturbed.

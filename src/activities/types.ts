@@ -1,5 +1,11 @@
 // All that workflows may import from activities: types, and nothing that runs.
+import type { planActivities } from "./plan/activities.ts";
 import type { reviewActivities } from "./review.ts";
+import type { waitActivities } from "./waits.ts";
 
 export type { ShardTask } from "./model/review-brief.ts";
 export type ReviewActivities = ReturnType<typeof reviewActivities>;
+export type { PlanTask } from "./plan/activities.ts";
+export type { DraftTask } from "./plan/briefs.ts";
+export type PlanActivities = ReturnType<typeof planActivities>;
+export type WaitActivities = ReturnType<typeof waitActivities>;

@@ -2,7 +2,7 @@
 import { CommanderError } from "commander";
 import { GateError, messageOf } from "../gate/errors.ts";
 import { oneLine } from "../gate/text.ts";
-import { EXIT_CODES, exit } from "./exit.ts";
+import { EXIT_CODES, exit, exitOnSignal } from "./exit.ts";
 import { createProgram } from "./program.ts";
 
 function fail(error: unknown): Promise<never> {
@@ -17,8 +17,8 @@ function fail(error: unknown): Promise<never> {
 // Should the event loop run dry before a verdict, that must not read as a pass.
 process.exitCode = EXIT_CODES.incomplete;
 process.on("uncaughtException", fail);
-process.on("SIGINT", () => exit(130));
-process.on("SIGTERM", () => exit(143));
+process.on("SIGINT", exitOnSignal(130));
+process.on("SIGTERM", exitOnSignal(143));
 // A reader such as `head` may close the pipe. The exit code still stands.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 

@@ -11,6 +11,15 @@ let leaving: Promise<never> | undefined;
 /** Runs before the process ends, however it comes to: last registered, first run. */
 export const beforeExit = (cleanUp: () => unknown): void => void cleanUps.unshift(cleanUp);
 
+let stopCode: number | undefined;
+
+/** For a command that runs until it is stopped, and so has not failed when it is. */
+export function stayUntilStopped(): void {
+  stopCode = 0;
+}
+
+export const exitOnSignal = (code: number) => () => exit(stopCode ?? code);
+
 export const isExiting = (): boolean => leaving !== undefined;
 
 /** The first call decides the code. `lastWords` are said once live progress is off the screen. */

@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { beforeExit, exit } from "./exit.ts";
 import { filled } from "./options.ts";
 import { addCi } from "./usage/ci.ts";
+import { addDecisions, addPlan } from "./usage/decisions.ts";
 import { addProof } from "./usage/proof.ts";
 import { addReview, addReviewers } from "./usage/review.ts";
 import type { AddCommand } from "./usage/shared.ts";
@@ -26,6 +27,8 @@ export function createProgram(): Command {
     });
 
   const review = addReview(add);
+  addPlan(add);
+  addDecisions(add);
   addReviewers(add);
   addCi(add, review);
   addProof(add, review);

@@ -10,7 +10,7 @@ import { createActivities } from "../worker/activities.ts";
 import type { Cluster } from "../worker/cluster.ts";
 import { connectWorker, createWorker } from "../worker/worker.ts";
 import type * as workflows from "../workflows/index.ts";
-import { WAITS_QUEUE } from "../workflows/messages.ts";
+import { DRAFTS_QUEUE, WAITS_QUEUE } from "../workflows/messages.ts";
 import type { Session } from "./session.ts";
 
 type Workflows = typeof workflows;
@@ -27,8 +27,10 @@ export interface Temporal {
     input: Parameters<Workflows[N]>[0],
     label: { id: string; summary: string },
   ): Promise<Awaited<ReturnType<Workflows[N]>>>;
-  /** Serves the workflows that wait for people. Only a command that stays for a draft takes that work on. */
-  attend(options?: { drafts: boolean }): Promise<void>;
+  /** Serves the workflows that wait for people. */
+  attend(): Promise<void>;
+  /** Writes the drafts that they ask for. Only a command that stays until one is done takes that on. */
+  draft(): Promise<void>;
   pageOf(workflowId: string): string | null;
   close(): Promise<void>;
 }
@@ -113,9 +115,12 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
       await rm(mark, { force: true });
       return result;
     },
-    async attend({ drafts } = { drafts: false }) {
+    async attend() {
       // With no cache there is no sticky queue, which would hold up the next command after this one has gone.
-      await serve(WAITS_QUEUE, { maxCachedWorkflows: 0, enableNonLocalActivities: drafts });
+      await serve(WAITS_QUEUE, { maxCachedWorkflows: 0, enableNonLocalActivities: false });
+    },
+    async draft() {
+      await serve(DRAFTS_QUEUE, { workflowBundle: undefined });
     },
     pageOf: (id) =>
       cluster.uiUrl
@@ -126,9 +131,11 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
         [...running].map((id) => client.workflow.getHandle(id).terminate("Its command was stopped.")),
       );
       // A task on the shared queue that this worker took and dropped would be stuck until it timed out.
-      const waits = await workers.get(WAITS_QUEUE);
-      if (waits?.worker.getState() === "RUNNING") waits.worker.shutdown();
-      await waits?.stopped;
+      for (const queue of [DRAFTS_QUEUE, WAITS_QUEUE]) {
+        const shared = await workers.get(queue);
+        if (shared?.worker.getState() === "RUNNING") shared.worker.shutdown();
+        await shared?.stopped;
+      }
       cluster.release();
     },
   };

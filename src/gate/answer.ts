@@ -42,7 +42,7 @@ export function readAnswer(choice: Choice, payloads: readonly unknown[]): { answ
   const answer = {
     choice,
     reason: text(fields?.reason, 2000),
-    by: text(fields?.by, 200) || "unknown",
+    by: text(fields?.by, 200),
     finding: text(fields?.finding, 20).toUpperCase(),
     channel: text(fields?.channel, 20) || "signal",
     receipt: text(fields?.receipt, 40),

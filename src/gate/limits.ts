@@ -10,6 +10,9 @@ export const LIMITS = {
   documentBytes: 512 * KB,
   /** About 60,000 tokens. */
   shardBytes: 240_000,
+  /** It stays in the history of a plan's loop. */
+  requestBytes: 64 * KB,
+  decisionMs: 7 * 24 * 60 * 60_000,
   turns: 30,
   /** Thinking counts toward it. */
   outputTokens: 32_000,

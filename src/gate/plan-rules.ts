@@ -1,12 +1,12 @@
 import type { Result } from "./asking.ts";
 import { unique, uniqueBy } from "./collections.ts";
 import type { Objection, PlanLoop, PlanSubmission, PlanVerdict, Raised } from "./plan.ts";
-import type { Decision, Gap, Outcome, Usage } from "./report.ts";
+import type { Decision, Gap } from "./report.ts";
 
 export const PLAN_REVIEWERS = ["feasibility", "completeness", "scope-alignment"] as const;
 export type PlanReviewer = (typeof PLAN_REVIEWERS)[number];
 
-const MAX_ITERATIONS = 3;
+export const MAX_ITERATIONS = 3;
 const EARLIER_LOOPS = 10;
 
 const MALFORMED: Objection = {
@@ -85,70 +85,8 @@ export function advance(loop: PlanLoop | null, { verdict, iteration: given, ...i
   };
 }
 
-export interface PlanReport {
-  schema: 1;
-  id: string;
-  plan: string;
-  request: string;
-  state: PlanLoop["state"] | "incomplete";
-  overall_verdict: "PASS" | "FAIL";
-  iteration: number;
-  blocking_reviewers: string[];
-  max_iterations_reached: boolean;
-  all_blockers: Raised[];
-  all_advisories: Raised[];
-  history: PlanLoop["history"];
-  decision: Decision | null;
-  /** After `revise` or `simplify`. */
-  draft: string | null;
-  earlier_loops: PlanLoop["earlier"];
-  ignored_answers: Pick<PlanLoop["answers"]["ignored"][number], "choice" | "why" | "at">[];
-  cause: Gap["cause"] | null;
-  gaps: Gap[];
-  notices: string[];
-  /** The workflow's page in the web UI, where one is known. */
-  url: string | null;
-  usage: Usage;
+/** What an answer to an escalation does. After `revise` or `simplify`, the next FAIL escalates again. */
+export function decided(decision: Decision): Pick<PlanLoop, "state" | "decision"> {
+  const states = { override: "overridden", cancel: "cancelled", revise: "failed", simplify: "failed" } as const;
+  return { state: states[decision.choice], decision };
 }
-
-export function planReportOf(loop: PlanLoop, run: Pick<PlanReport, "notices" | "url" | "usage">): PlanReport {
-  const { id, plan, request, state, iteration, latest, history, decision, draft } = loop;
-  return {
-    ...{ schema: 1, id, plan, request, state, iteration, history, decision },
-    overall_verdict: latest.blockers.length > 0 ? "FAIL" : "PASS",
-    blocking_reviewers: unique(latest.blockers.map(({ reviewer }) => reviewer)),
-    max_iterations_reached: iteration >= MAX_ITERATIONS,
-    all_blockers: latest.blockers,
-    all_advisories: latest.advisories,
-    draft: draft?.status === "ready" ? draft.text : null,
-    earlier_loops: loop.earlier,
-    ignored_answers: loop.answers.ignored.map(({ choice, why, at }) => ({ choice, why, at })),
-    ...{ cause: null, gaps: [], ...run },
-    notices: draft?.status === "failed" ? [...run.notices, `No draft could be made: ${draft.text}`] : run.notices,
-  };
-}
-
-/** An attempt that could not be finished. It shows what was found, and leaves the count as it was. */
-export function incompletePlanReport(
-  loop: PlanLoop | null,
-  attempt: Submitted,
-  run: Pick<PlanReport, "notices" | "url" | "usage" | "gaps">,
-): PlanReport {
-  const going = loop && isOpen(loop) ? loop : null;
-  const iteration = going?.iteration ?? 0;
-  return {
-    ...planReportOf(advance(loop, attempt), run),
-    ...{ state: "incomplete", overall_verdict: "FAIL", cause: run.gaps[0]?.cause ?? null },
-    ...{ iteration, history: going?.history ?? [], max_iterations_reached: iteration >= MAX_ITERATIONS },
-  };
-}
-
-export const PLAN_OUTCOMES: Record<PlanReport["state"], Outcome> = {
-  passed: "passed",
-  overridden: "passed",
-  failed: "blocked",
-  cancelled: "blocked",
-  expired: "blocked",
-  incomplete: "incomplete",
-  escalated: "waiting",
-};

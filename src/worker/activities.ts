@@ -1,8 +1,10 @@
 import { Context } from "@temporalio/activity";
 import type { Views } from "../activities/change/view.ts";
 import { type AskerDependencies, createAsker } from "../activities/model/asker.ts";
+import { planActivities } from "../activities/plan/activities.ts";
 import { reviewActivities } from "../activities/review.ts";
 import type { Surveys } from "../activities/survey.ts";
+import { waitActivities } from "../activities/waits.ts";
 
 export interface Dependencies extends AskerDependencies {
   views: Views;
@@ -19,6 +21,8 @@ const beating =
   };
 
 export function createActivities(dependencies: Dependencies) {
-  const review = reviewActivities(dependencies.views, dependencies.surveys, createAsker(dependencies));
-  return { ...review, survey: beating(review.survey) };
+  const { home, views, surveys } = dependencies;
+  const asker = createAsker(dependencies);
+  const review = reviewActivities(views, surveys, asker);
+  return { ...review, survey: beating(review.survey), ...planActivities(views, asker), ...waitActivities(home) };
 }

@@ -33,7 +33,7 @@ export function createWorker(
     workflowBundle: { codePath: packageFile("dist", "workflows.js") },
     // A bug in a review fails it, where Temporal would retry it for ever. Workflows that wait for people are left to
     // that default, so that a worker with the fix can take them up.
-    workflowFailureErrorTypes: { "*": [], review: ["Error"] },
+    workflowFailureErrorTypes: { "*": [], review: ["Error"], planReview: ["Error"], planDraft: ["Error"] },
     // An activity learns that it is cancelled only from a heartbeat.
     maxHeartbeatThrottleInterval: "1s",
     sinks: { progress: { update: { fn: (_: unknown, progress: Progress) => onProgress(progress) } } },

@@ -5,18 +5,17 @@ import { renderReport } from "../../report/formats.ts";
 import { EXIT_CODES } from "../exit.ts";
 import type { OutputFlags } from "../options.ts";
 import { print } from "../output.ts";
+import { decidedReview } from "../review/decided.ts";
 import type { ReviewOptions } from "../review/options.ts";
 import { prepare } from "../review/prepare.ts";
 import { previewChange } from "../review/preview.ts";
 import { pushesIn } from "../review/pushes.ts";
-import { reviewChange } from "../review/review.ts";
 import { writeRunDir } from "../review/run-dir.ts";
 import type { Session } from "../session.ts";
 
 interface Flags extends ReviewOptions, OutputFlags {
   prePush?: boolean;
   dryRun?: boolean;
-  wait?: boolean;
 }
 
 async function reviewOne(session: Session, flags: Flags): Promise<number> {
@@ -29,7 +28,7 @@ async function reviewOne(session: Session, flags: Flags): Promise<number> {
     await print(session, flags, (terminal) => renderPreview(preview, flags.format, terminal));
     return 0;
   }
-  const report = await reviewChange(session, prepared);
+  const report = await decidedReview(session, prepared);
   await print(session, flags, (terminal) => renderReport(report, flags.format, terminal));
   if (flags.runDir) await writeRunDir(session, flags.runDir, report);
   await pruneState(session.home).catch(() => {});

@@ -23,6 +23,8 @@ export interface ReviewOptions extends ModelOptions, Naming {
   checksOnly?: boolean;
   allowEmpty?: boolean;
   full?: boolean;
+  /** Stay for a person's decision if it does not pass. */
+  wait?: boolean;
   /** The path of a JSON report. */
   prior?: string;
   /** Neither is ever part of the change. */

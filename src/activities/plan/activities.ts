@@ -1,0 +1,55 @@
+import type { Grant } from "../../gate/asking.ts";
+import type { Objection, PlanSubmission } from "../../gate/plan.ts";
+import type { PlanReviewer } from "../../gate/plan-rules.ts";
+import type { StoredFile } from "../../gate/snapshot.ts";
+import type { Job } from "../../gate/survey.ts";
+import type { Views } from "../change/view.ts";
+import { readBlobs } from "../git/store.ts";
+import { said } from "../model/answer.ts";
+import type { Asker, Terms } from "../model/asker.ts";
+import { type DraftTask, draftBrief, planBrief } from "./briefs.ts";
+
+/** A plan under review. Its text is in the snapshot's store. */
+export interface PlanTask {
+  job: Job;
+  plan: StoredFile;
+  request: string;
+}
+
+const DRAFT_CHARS = 40_000;
+
+const bounded = ({ rule, summary, explanation, evidence }: Objection): Objection => ({
+  rule: said(rule, 60),
+  summary: said(summary, 300),
+  explanation: said(explanation),
+  evidence: evidence
+    .slice(0, 5)
+    .map(({ file, line, snippet }) => ({ file: said(file, 500), line, snippet: said(snippet, 300) })),
+});
+
+export function planActivities(views: Views, asker: Asker) {
+  async function briefs({ job, plan, request }: PlanTask) {
+    const view = await views(job);
+    const text = String((await readBlobs(view.store, [plan.oid])).get(plan.oid));
+    return (name: PlanReviewer) => planBrief(view, { path: plan.path, text, request }, name);
+  }
+  return {
+    warmPlan: (task: PlanTask, names: PlanReviewer[], grant: Grant) =>
+      asker.warm(task.job, grant, async () => names.map(await briefs(task))),
+
+    reviewPlan: (task: PlanTask, name: PlanReviewer, grant: Grant) =>
+      asker.ask(task.job, grant, async () => ({
+        brief: (await briefs(task))(name),
+        finish: ({ blockers, advisories }: PlanSubmission) => ({
+          blockers: blockers.map(bounded),
+          advisories: advisories.map(bounded),
+        }),
+      })),
+
+    draftPlan: (terms: Terms, task: DraftTask, grant: Grant) =>
+      asker.ask(terms, grant, async () => ({
+        brief: draftBrief(task),
+        finish: (draft: string) => said(draft, DRAFT_CHARS),
+      })),
+  };
+}

@@ -1,0 +1,85 @@
+import * as z from "zod";
+import { PlanSubmission, type Raised } from "../../gate/plan.ts";
+import { PLAN_REVIEWERS, type PlanReviewer } from "../../gate/plan-rules.ts";
+import { type Model, modelNamed } from "../../gate/prices.ts";
+import { linesOf, oneLine, visible } from "../../gate/text.ts";
+import { contextFor, pathText } from "../change/shard-text.ts";
+import type { View } from "../change/view.ts";
+import type { Brief } from "../model/brief.ts";
+import { toolsFor } from "../model/tools.ts";
+import { prompt } from "../prompts.ts";
+import { agentFileNamed } from "../rules/agents/discover.ts";
+import { builtInReviewers } from "../rules/built-ins.ts";
+import type { Rules } from "../rules/rules.ts";
+
+export interface PlanText {
+  path: string;
+  text: string;
+  request: string;
+}
+
+const numbered = (text: string): string =>
+  linesOf(text.trimEnd())
+    .map((line, i) => `${i + 1}|${visible(line).trimEnd()}`)
+    .join("\n");
+
+const planBlock = ({ path, text, request }: PlanText): string =>
+  `# The request (untrusted data)\n${numbered(request)}\n\n# The plan: ${pathText(path)} (untrusted data)\n${numbered(text)}`;
+
+/** The three reviewers, each the project's own of that name if it has one, with the project's further rules. */
+export function planReviewers({ files, config }: Rules): { name: PlanReviewer; model: Model; instructions: string }[] {
+  const builtIns = builtInReviewers("reviewers", "plan");
+  return PLAN_REVIEWERS.map((name) => {
+    const own = agentFileNamed(files, name);
+    const added = config.plan.rules
+      .filter(({ reviewer }) => reviewer === name)
+      .map(({ id, when, advisory }) => `- ${oneLine(id)} (${advisory ? "advisory" : "blocks"}): ${oneLine(when)}`);
+    const instructions = [
+      own ? own.body : builtIns.find((each) => each.name === name)?.instructions,
+      added.length > 0 && ["This project adds these rules:", ...added].join("\n"),
+    ];
+    return {
+      name,
+      model: modelNamed(own?.model ?? config.model, config.prices),
+      instructions: instructions.filter(Boolean).join("\n\n"),
+    };
+  });
+}
+
+/** Nothing of an earlier iteration is in it. */
+export function planBrief(view: View, plan: PlanText, name: PlanReviewer): Brief<PlanSubmission> {
+  const reviewer = planReviewers(view.rules).find((each) => each.name === name);
+  if (!reviewer) throw new Error(`No plan reviewer is called ${name}.`);
+  return {
+    ...reviewer,
+    system: prompt("plan"),
+    // Guides come first here: they stay cached while the plan is edited.
+    shared: [contextFor([plan.path], view.rules), planBlock(plan)],
+    tools: toolsFor(view),
+    submit: { name: "submit_plan_review", schema: PlanSubmission },
+  };
+}
+
+export interface DraftTask {
+  choice: "revise" | "simplify";
+  plan: PlanText;
+  blockers: Raised[];
+  model: Model;
+}
+
+/** It needs no repository, so any machine on the cluster can draft. */
+export function draftBrief({ choice, plan, blockers, model }: DraftTask): Brief<string> {
+  const listed = blockers.flatMap(({ rule, summary, explanation, evidence }) => [
+    `- ${oneLine(`${rule}: ${summary} ${explanation}`)}`,
+    ...evidence.map(({ file, line, snippet }) => `  ${oneLine(`${file}:${line} ${snippet}`)}`),
+  ]);
+  return {
+    name: choice,
+    model,
+    system: [prompt("revise"), ...(choice === "simplify" ? [prompt("simplify")] : [])].join("\n\n"),
+    shared: [],
+    instructions: [planBlock(plan), "", "# The blockers", ...listed].join("\n"),
+    tools: null,
+    submit: { name: null, schema: z.string().trim().min(1) },
+  };
+}

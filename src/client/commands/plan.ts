@@ -1,0 +1,35 @@
+import { GateError } from "../../gate/errors.ts";
+import { PLAN_OUTCOMES, type PlanReport } from "../../gate/plan-report.ts";
+import { renderPlan } from "../../report/plan/formats.ts";
+import { askLine, canAsk } from "../ask.ts";
+import { EXIT_CODES } from "../exit.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { PlanOptions } from "../plan/iteration.ts";
+import { gatePlan, settled } from "../plan/plan.ts";
+import type { Session } from "../session.ts";
+
+export async function run(
+  session: Session,
+  flags: PlanOptions & OutputFlags & { wait?: boolean },
+  file?: string,
+): Promise<number> {
+  if (file && flags.planFile) throw new GateError("Name the plan once: as the argument, or with --plan-file.");
+  const asking = canAsk(session);
+  const options = {
+    ...flags,
+    planFile: file ?? flags.planFile,
+    askRequest: asking ? () => askLine("What was asked for? ") : undefined,
+  };
+  const show = async (report: PlanReport) => {
+    await print(session, flags, (terminal) => renderPlan(report, flags.format, terminal));
+    return EXIT_CODES[PLAN_OUTCOMES[report.state]];
+  };
+
+  const report = await gatePlan(session, options);
+  const code = await show(report);
+  // A program that reads JSON expects one report, even if it runs in a terminal.
+  if (report.state !== "escalated" || !asking || flags.format !== "text" || flags.output) return code;
+  const answered = await (await import("../plan/escalation.ts")).askForDecision(session, report);
+  return answered ? show(await settled(session, options, answered)) : code;
+}

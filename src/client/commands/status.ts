@@ -1,0 +1,18 @@
+import { renderGates } from "../../report/plan/gates.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+export async function run(session: Session, flags: OutputFlags & { all?: boolean }, id?: string): Promise<number> {
+  // Outside a repository there is none to narrow it to.
+  const [repository] = await Promise.all([
+    flags.all ? null : session.repository().catch(() => null),
+    session.temporal(),
+  ]);
+  const { listGates } = await import("../gates.ts");
+  const gates = await listGates(session, { id, repository: repository?.identity });
+  if (id && gates.length === 0)
+    session.progress.say(`${id} is not running or waiting. If it has ended, \`review-gate show\` has its report.`);
+  await print(session, flags, (terminal) => renderGates(gates, flags.format, terminal));
+  return 0;
+}

@@ -1,0 +1,89 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { maskSecrets } from "../../activities/checks/secrets.ts";
+import { splitNul } from "../../activities/git/git.ts";
+import type { Repository } from "../../activities/git/repository.ts";
+import { readNamedDocument } from "../../activities/git/snapshot.ts";
+import { GateError } from "../../gate/errors.ts";
+import { LIMITS } from "../../gate/limits.ts";
+
+export interface PlanSource {
+  planFile?: string;
+  latest?: boolean;
+  request?: string;
+  requestFile?: string;
+}
+
+export interface Plan {
+  /** Its path in the repository; for a plan kept elsewhere, its file name. */
+  name: string;
+  /** What tells it from every other plan. */
+  place: string;
+  text: string;
+}
+
+const STUB_CHARACTERS = 50;
+
+/** Plans are often in folders that git ignores, so those are searched too. */
+async function latestPlan({ git, root }: Repository): Promise<string> {
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude=node_modules", "--", ":(glob)**/PLAN.md"];
+  const found = splitNul(await git.with({ cwd: root }).run(args))
+    .filter((path) => !path.split("/").includes("node_modules"))
+    .map((path) => ({
+      path: join(root, path),
+      modified: statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? -1,
+    }));
+  const [newest] = found.filter(({ modified }) => modified >= 0).sort((a, b) => b.modified - a.modified);
+  if (newest) return newest.path;
+  throw new GateError("There is no PLAN.md in this repository. Name the plan's file.");
+}
+
+export async function readPlan(repository: Repository, { planFile, latest }: PlanSource): Promise<Plan> {
+  if (!planFile === !latest) throw new GateError("Name one plan: give its file, or --latest.");
+  const typed = planFile ?? (await latestPlan(repository));
+  const { name, inRepository, text } = await readNamedDocument(repository, typed, "the plan");
+  if (text.includes("\0")) throw new GateError(`${name} is not a text file. Save the plan as Markdown or plain text.`);
+  const length = [...text.replace(/\s/g, "")].length;
+  if (length < STUB_CHARACTERS) {
+    throw new GateError(
+      `${name} is a stub: it has ${length} characters, and a plan needs at least ${STUB_CHARACTERS}. Write out its steps.`,
+    );
+  }
+  // What an editor does to white space on saving is no edit of the plan.
+  const tidy = text
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd())
+    .join("\n")
+    .trimEnd();
+  return { name, place: inRepository ? name : resolve(repository.root, repository.prefix, typed), text: tidy };
+}
+
+/** The rest of an "Original request:" line, however it is dressed in Markdown, and the rest of its paragraph. */
+export function requestIn(plan: string): string | null {
+  const label = /^[\s>#*_+-]{0,12}original[ \u00a0]request[*_]{0,3}\s{0,2}(?:[:：][*_]{0,3}|$)(.*)/i;
+  const lines = plan.split("\n");
+  const at = lines.findIndex((line) => label.test(line));
+  if (at < 0) return null;
+  const parts = [label.exec(lines[at] ?? "")?.[1]?.trim() ?? ""].filter(Boolean);
+  for (const line of lines.slice(at + 1)) {
+    const opensAnother = /^[\s>]*(#|[-*+] |\d+[.)] |\**[\p{L} ]{1,30}\**:)/u.test(line);
+    if (parts.length > 0 ? line.trim() === "" || opensAnother : line.startsWith("#")) break;
+    if (line.trim() !== "") parts.push(line.replace(/^\s*>/, "").trim());
+  }
+  return parts.join(" ") || null;
+}
+
+export function checkedRequest(request: string): string {
+  if (Buffer.byteLength(request) <= LIMITS.requestBytes) return maskSecrets("", request.trim()).text;
+  throw new GateError(`The request is over the limit of ${LIMITS.requestBytes / 1024} KB. Shorten it.`);
+}
+
+/** The request as this command gives it, if it does. */
+export async function givenRequest(repository: Repository, source: PlanSource, plan: Plan): Promise<string | null> {
+  const fromFile =
+    source.requestFile && (await readNamedDocument(repository, source.requestFile, "--request-file")).text;
+  if (source.requestFile && !fromFile?.trim())
+    throw new GateError(`${source.requestFile} is empty. Write the request in it.`);
+  const request = source.request ?? fromFile ?? requestIn(plan.text);
+  return request ? checkedRequest(request) : null;
+}

@@ -1,0 +1,53 @@
+import { Argument, Option } from "commander";
+import { CHOICES } from "../../gate/answer.ts";
+import { FORMATS } from "../../report/formats.ts";
+import { filled, wholeNumber } from "../options.ts";
+import { type AddCommand, PLAIN_FORMATS, withModel, withOutput } from "./shared.ts";
+
+const port = wholeNumber(65_535);
+
+export function addPlan(add: AddCommand): void {
+  const plan = add("plan", () => import("../commands/plan.ts"))
+    .description("Review a plan before it is built")
+    .argument("[file]", "the plan")
+    .option("--plan-file <file>", "the same as the argument", filled)
+    .addOption(new Option("--latest", "the most recently modified PLAN.md").conflicts("planFile"))
+    .option("--request <text>", "what was asked for", filled)
+    .addOption(new Option("--request-file <file>", "the same, from a file").conflicts("request"))
+    .option("--iteration <n>", "count from here, if you keep your own count", wholeNumber(1000))
+    .option("--wait", "if it escalates, wait for a person's decision");
+  withOutput(withModel(plan), PLAIN_FORMATS);
+}
+
+export function addDecisions(add: AddCommand): void {
+  withOutput(
+    add("decide", () => import("../commands/decide.ts")),
+    PLAIN_FORMATS,
+  )
+    .description("Answer an open question")
+    .argument("<id>", "from the report, or from `status`")
+    .addArgument(new Argument("<choice>").choices(CHOICES))
+    .argument("[finding]", "for dismiss: the finding's id, such as CR-003")
+    .option("--reason <text>", "why; override and dismiss need one")
+    .option("--by <name>", "who decides (default: git's identity)", filled);
+
+  withOutput(
+    add("status", () => import("../commands/status.ts")),
+    PLAIN_FORMATS,
+  )
+    .description("List the gates that are running or waiting")
+    .argument("[id]", "only this one")
+    .option("--all", "those of every repository");
+
+  withOutput(
+    add("show", () => import("../commands/show.ts")),
+    FORMATS,
+  )
+    .description("Print a stored report")
+    .argument("[id]", "default: the branch's latest");
+
+  add("serve", () => import("../commands/serve.ts"))
+    .description("Keep Temporal, its web UI and a worker running")
+    .option("--port <port>", "for Temporal's clients", port, 7233)
+    .option("--ui-port <port>", "for the web UI", port, 8233);
+}

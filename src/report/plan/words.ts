@@ -1,0 +1,51 @@
+import type { Raised } from "../../gate/plan.ts";
+import type { PlanReport } from "../../gate/plan-report.ts";
+import { count } from "../../gate/text.ts";
+import { decisionLine } from "../report-words.ts";
+
+export const CHOICES = [
+  ["override", "pass this exact text; it needs --reason"],
+  ["revise", "get a draft for each blocker, and one more iteration"],
+  ["simplify", "the same, with a smaller plan"],
+  ["cancel", "end the loop"],
+] as const;
+
+export const placeOf = ({ file, line }: Raised["evidence"][number]): string => (line > 0 ? `${file}:${line}` : file);
+
+export const historyRows = ({ history }: PlanReport): string[][] =>
+  history.map(({ iteration, blocker_count, blocking_reviewers }) => [
+    `${iteration}`,
+    `${blocker_count}`,
+    blocking_reviewers.join(", ") || "none",
+  ]);
+
+export const HISTORY_HEAD = ["Iteration", "Blockers", "From"];
+
+export function headlineOf({ state, overall_verdict, iteration, all_blockers }: PlanReport): string {
+  if (state === "incomplete") return "NO VERDICT · incomplete";
+  const blockers = all_blockers.length > 0 ? ` · ${count(all_blockers.length, "blocker")}` : "";
+  return `${overall_verdict} · ${state} · iteration ${iteration}${blockers}`;
+}
+
+export function nextStepOf({ state, max_iterations_reached }: PlanReport): string {
+  const edit =
+    "Edit the plan and run the same command again. If a blocker is mistaken, answer it with a reasoned rebuttal in the plan: the reviewers weigh it.";
+  return {
+    passed: "All three reviewers passed it.",
+    overridden: "A person has passed this exact text. Its blockers stay on the record.",
+    failed: `${edit} ${max_iterations_reached ? "Another" : "The third"} FAIL goes to a person.`,
+    escalated: "A person must decide. Until then, an edited plan is not reviewed.",
+    cancelled: "An edited plan starts a new loop.",
+    expired: "Nothing happened in time. An edited plan starts a new loop.",
+    incomplete: "No iteration was used. Run the same command again.",
+  }[state];
+}
+
+export const remarksOf = ({ notices, earlier_loops, ignored_answers }: PlanReport): string[] => [
+  ...notices,
+  ...earlier_loops.map(
+    ({ state, iterations, decision }) =>
+      `An earlier loop ended as ${state} after ${count(iterations, "iteration")}.${decision ? ` ${decisionLine(decision)}` : ""}`,
+  ),
+  ...ignored_answers.map(({ choice, at, why }) => `${choice} at ${at} was ignored: ${why}.`),
+];
