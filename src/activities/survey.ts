@@ -64,7 +64,7 @@ function checkNames(only: readonly string[], candidates: readonly Candidate[]): 
 }
 
 /** Reads the change and sums it up for the rules. Diffs and file lists stay behind. */
-async function surveyChange(view: View, request: ReviewRequest): Promise<Survey> {
+async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.ProcessEnv | null): Promise<Survey> {
   const { config, specs, consultations } = view.rules;
   const change = await view.change(null);
   const candidates = candidatesOf(
@@ -73,7 +73,7 @@ async function surveyChange(view: View, request: ReviewRequest): Promise<Survey>
   );
   checkNames(request.only, candidates);
   const passedOver = await passedOverRules(view);
-  const checked = await runChecks(change.files);
+  const checked = await runChecks(view, env);
 
   const dismiss = [...config.dismiss, ...request.dismissed];
   const dismissedLast = (a: Claim, b: Claim) => Number(!!dismissalOf(a, dismiss)) - Number(!!dismissalOf(b, dismiss));
@@ -128,5 +128,5 @@ async function surveyChange(view: View, request: ReviewRequest): Promise<Survey>
 export type Surveys = (request: ReviewRequest) => Promise<Survey>;
 
 /** A command surveys the change before it needs a server, and its workflow then gets the same survey for nothing. */
-export const surveysOf = (views: Views): Surveys =>
-  remembered(async (request: ReviewRequest) => surveyChange(await views(request.job), request), 4);
+export const surveysOf = (views: Views, env: NodeJS.ProcessEnv | null): Surveys =>
+  remembered(async (request: ReviewRequest) => surveyChange(await views(request.job), request, env), 4);

@@ -47,7 +47,7 @@ export function openSession(options: { cwd: string; env: NodeJS.ProcessEnv; stde
 
   const session: Session = {
     ...{ cwd, env, home, views },
-    surveys: surveysOf(views),
+    surveys: surveysOf(views, env),
     provider: providerFrom(env),
     progress: openProgress(stderr, terminalOf(stderr, env)),
     repository: () => (repository ??= openRepository(cwd, env)),

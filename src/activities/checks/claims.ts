@@ -3,7 +3,12 @@ import { clip, linesOf } from "../../gate/text.ts";
 import { fingerprintOf } from "../change/anchor.ts";
 import type { ChangedFile } from "../change/change.ts";
 
-type Details = Pick<Claim, "severity" | "category" | "title" | "explanation" | "suggestion"> &
+export interface Checked {
+  claims: Claim[];
+  notices: string[];
+}
+
+export type Details = Pick<Claim, "severity" | "category" | "title" | "explanation" | "suggestion"> &
   Partial<Pick<Claim, "endLine" | "fingerprint" | "evidence">>;
 
 /** Makes the claims of one check about one file. Line 0 is the file as a whole. */
@@ -22,7 +27,9 @@ export function claimsOn(check: string, file: ChangedFile): (line: number, detai
         anchored: true,
         inChange: true,
       },
-      fingerprint: fingerprintOf(file.path, details.category, line === 0 ? (file.after?.oid ?? "") : quote),
+      // Hashing the line for each of many claims on one long line would take quadratic time.
+      fingerprint:
+        details.fingerprint ?? fingerprintOf(file.path, details.category, line === 0 ? (file.after?.oid ?? "") : quote),
       ...{ quote: clip(quote.trim(), 300), label: "", evidence: "", clause: "", autofix: null },
       ...details,
     };

@@ -1,6 +1,11 @@
 import type { Claim } from "../../gate/finding.ts";
 import type { ChangedFile } from "../change/change.ts";
-import { claimsOn } from "./claims.ts";
+import type { View } from "../change/view.ts";
+import { type Checked, claimsOn } from "./claims.ts";
+import { conflictMarkers } from "./conflict-markers.ts";
+import { isDependencyFile } from "./dependencies/names.ts";
+import { executables } from "./executables.ts";
+import { hiddenText } from "./hidden-text.ts";
 
 function addedSecrets(file: ChangedFile): Claim[] {
   const claim = claimsOn("secrets", file);
@@ -14,7 +19,18 @@ function addedSecrets(file: ChangedFile): Claim[] {
   );
 }
 
-/** The checks that need no model. They read excluded files too. */
-export async function runChecks(files: readonly ChangedFile[]): Promise<{ claims: Claim[]; notices: string[] }> {
-  return { claims: files.flatMap(addedSecrets), notices: [] };
+/**
+ * The checks that need no model. They read excluded files too. `env` says which registries are the user's; with null
+ * none is asked.
+ */
+export async function runChecks(view: View, env: NodeJS.ProcessEnv | null): Promise<Checked> {
+  const { files } = await view.change(null);
+  const dependencies = files.some(({ path }) => isDependencyFile(path))
+    ? await (await import("./dependencies/provenance.ts")).provenance(view, files, env)
+    : { claims: [], notices: [] };
+  const inText = [addedSecrets, hiddenText, conflictMarkers].flatMap((check) => files.flatMap((file) => check(file)));
+  return {
+    claims: [...inText, ...(await executables(files, view.store)), ...dependencies.claims],
+    notices: dependencies.notices,
+  };
 }
