@@ -6,6 +6,7 @@ import type { Claim } from "../gate/finding.ts";
 import { LIMITS } from "../gate/limits.ts";
 import { fitting } from "../gate/payload.ts";
 import { modelNamed } from "../gate/prices.ts";
+import { COMMIT_FORMAT } from "../gate/ratings.ts";
 import type { Gap } from "../gate/report.ts";
 import { bySeverity } from "../gate/severity.ts";
 import { globList, isRule } from "../gate/surface.ts";
@@ -22,7 +23,8 @@ import { remembered } from "./remembered.ts";
 import { parseConfig } from "./rules/config.ts";
 
 /** A fix pass needs this to be as it was. */
-export const rulesDigest = (view: View, job: Job): string => digest([view.rules.digest, job.focus]);
+export const rulesDigest = (view: View, job: Job): string =>
+  digest([view.rules.digest, job.focus, job.circumstances.epoch]);
 
 export function candidatesOf({ rules: { reviewers, config } }: View, paths: readonly string[]): Candidate[] {
   return reviewers.map(({ name, tier, file, model, instructions, paths: globs }) => {
@@ -71,6 +73,21 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
     view,
     change.files.flatMap(sidesOf).map(({ path }) => path),
   );
+  const model = modelNamed(config.model, config.prices);
+  const { commits, noisy } = request.job.circumstances;
+  if (commits.length > 0) {
+    const asideBytes = Buffer.byteLength(commits.join("\n") + change.shards[0]?.context);
+    candidates.push({
+      name: COMMIT_FORMAT,
+      tier: 2,
+      builtIn: true,
+      setting: null,
+      pathsMatch: null,
+      model,
+      instructionBytes: 0,
+      asideBytes,
+    });
+  }
   checkNames(request.only, candidates);
   const passedOver = await passedOverRules(view);
   const checked = await runChecks(view, env);
@@ -95,7 +112,6 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
       reason: `The checks have ${count(unlisted, "more finding")} than fit. Fix these first.`,
     });
 
-  const model = modelNamed(config.model, config.prices);
   const unpriced = unique(
     [model, ...candidates.map((each) => each.model)].flatMap(({ id, priced }) => (priced ? [] : id)),
   );
@@ -111,7 +127,9 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
       mayGoUnread: request.checksOnly || request.allowEmpty,
     },
     facts: factsOf(change),
+    provisional: checked.notices.length > 0 || checked.claims.some(({ reviewer }) => reviewer === "check:dependencies"),
     hasSpec: specs.size > 0,
+    circumstances: { noisy },
     ...{ candidates, consultations, checks, gaps },
     inheritance: await inherit(view, request, rulesDigest(view, request.job)),
     notices: [

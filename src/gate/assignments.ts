@@ -35,9 +35,16 @@ const IMPLICATED = new Map([
   ["human-maintainable", "doc-reviewer"],
 ]);
 
-/** Those who must close a finding: everyone who rated it above minor. */
-export const raisersOf = (finding: Finding): string[] =>
-  unique(finding.claims.filter(isAboveMinor).map((claim) => claim.reviewer));
+const policyOf = ({ settings }: Survey) => POLICIES[settings.policy];
+
+export const isCheck = (reviewer: string): boolean => reviewer.startsWith("check:");
+
+/** Those who must close a finding: everyone who rated it above minor, unless the policy names one reviewer for all. */
+export function settlersOf(finding: Finding, survey: Survey): string[] {
+  const raisers = finding.claims.filter(isAboveMinor).flatMap(({ reviewer }) => (isCheck(reviewer) ? [] : reviewer));
+  const { settler } = policyOf(survey);
+  return unique(raisers.map((name) => settler ?? name));
+}
 
 function openFindings({ inheritance, settings }: Survey): Carried[] {
   const stands = (claim: Claim) => isAboveMinor(claim) && !dismissalOf(claim, settings.dismiss);
@@ -51,10 +58,12 @@ export function rosterOf(request: ReviewRequest, survey: Survey, plan: RosterSub
   const named = (names: string[]) => survey.candidates.filter(({ name }) => names.includes(name));
   if (readable && request.only.length > 0) return named(request.only).map((each) => seat({ ...each, setting: "on" }));
 
-  const proposed = readable ? POLICIES[survey.settings.policy].roster(survey) : [];
-  const planned = plan ? followPlanner(proposed, plan, survey) : proposed;
+  const proposed = readable ? policyOf(survey).roster(survey) : [];
+  const planned = plan && policyOf(survey).needsPlanner?.(survey) ? followPlanner(proposed, plan, survey) : proposed;
   // An open finding goes back to whoever raised it, whatever has become of the roster since.
-  const raisers = named(openFindings(survey).flatMap(({ finding }) => raisersOf(finding))).map((each) => seat(each));
+  const raisers = named(openFindings(survey).flatMap(({ finding }) => settlersOf(finding, survey))).map((each) =>
+    seat(each),
+  );
   return [...raisers, ...planned.filter(({ name }) => !raisers.some((each) => each.name === name))].sort(byTier);
 }
 
@@ -62,7 +71,7 @@ export function rosterOf(request: ReviewRequest, survey: Survey, plan: RosterSub
 export function needsPlanner(request: ReviewRequest, survey: Survey): boolean {
   const { fix } = survey.inheritance;
   const open = !request.checksOnly && request.only.length === 0 && survey.facts.files > 0 && (!fix || fix.strays);
-  return open && POLICIES[survey.settings.policy].needsPlanner(survey);
+  return open && (policyOf(survey).needsPlanner?.(survey) ?? false);
 }
 
 function readsDelta(name: string, delta: Facts, survey: Survey): boolean {
@@ -73,8 +82,7 @@ function readsDelta(name: string, delta: Facts, survey: Survey): boolean {
     !contained ||
     open.some((finding) => finding.severity === "blocking") ||
     open.some((finding) => finding.claims.some((claim) => IMPLICATED.get(claim.clause) === name)) ||
-    (name === "security-reviewer" && survey.facts.sensitive) ||
-    POLICIES[survey.settings.policy].readsEveryDelta(name, delta)
+    (name === "security-reviewer" && survey.facts.sensitive)
   );
 }
 
@@ -84,13 +92,16 @@ export function assign(roster: readonly Seat[], survey: Survey): Assignment[] {
   return roster.map((each): Assignment => {
     const idle = { ...each, from: null, shardBytes: [], settles: [], earlier: null };
     if (each.skip !== null) return idle;
+    if (each.asideBytes) return { ...idle, shardBytes: [each.asideBytes] };
     const settles = openFindings(survey)
-      .filter(({ finding, unchanged }) => !unchanged && raisersOf(finding).includes(each.name))
+      .filter(({ finding, unchanged }) => !unchanged && settlersOf(finding, survey).includes(each.name))
       .map(({ finding }) => finding);
     const earlier = fix?.reviewers.find(({ name }) => name === each.name);
     const delta = earlier?.readTree ? fix?.deltas[earlier.readTree] : undefined;
     if (!earlier || !delta || fix?.strays) return { ...idle, settles, shardBytes: survey.facts.shardBytes };
-    const reads = settles.length > 0 || (delta.files > 0 && readsDelta(each.name, delta, survey));
+    const reads =
+      settles.length > 0 ||
+      (delta.files > 0 && (policyOf(survey).readsDelta?.(each.name, delta) ?? readsDelta(each.name, delta, survey)));
     return { ...idle, settles, earlier, from: earlier.readTree, shardBytes: reads ? delta.shardBytes : [] };
   });
 }
@@ -110,7 +121,7 @@ export interface Sitting {
 
 export function sittingsOf(assignments: readonly Assignment[]): Sitting[] {
   const active = assignments.filter(({ shardBytes }) => shardBytes.length > 0);
-  return [...groupBy(active, ({ from, model }) => `${from} ${model.id}`).values()]
+  return [...groupBy(active, ({ from, model, asideBytes }) => `${from} ${model.id} ${asideBytes}`).values()]
     .flatMap((seats) => seats[0].shardBytes.map((bytes, shard) => ({ shard, bytes, seats })))
     .sort((a, b) => a.shard - b.shard);
 }

@@ -1,10 +1,11 @@
-import { raisersOf } from "./assignments.ts";
+import { isCheck, settlersOf } from "./assignments.ts";
 import { groupBy, unique, uniqueBy } from "./collections.ts";
 import { dismissalOf } from "./dismissal.ts";
 import type { Claim, Dropped, Finding } from "./finding.ts";
 import { byClaim, byPlace, findingOf, mattersOf, overlaps, sameMatter } from "./merge.ts";
 import { POLICIES } from "./policies/index.ts";
 import type { Reading } from "./reading.ts";
+import type { ReviewerResult } from "./report.ts";
 import { bySeverity, isAboveMinor, rate } from "./severity.ts";
 import type { Carried, Survey } from "./survey.ts";
 import { compareText } from "./text.ts";
@@ -24,12 +25,13 @@ const isDropped = (claim: Claim | Dropped): claim is Dropped => "reason" in clai
 /** Sorts claims into those that count and those that a dismissal or the policy sets aside. */
 function sieve(survey: Survey) {
   const dropped: Dropped[] = [];
-  const admit = (claims: readonly Claim[]): Claim[] =>
+  const { weigh } = POLICIES[survey.settings.policy];
+  const admit = (claims: readonly Claim[], fromDelta = false): Claim[] =>
     claims.flatMap((claim) => {
       const reason = dismissalOf(claim, survey.settings.dismiss)?.reason;
       const judged: Claim | Dropped = reason
         ? { ...claim, reason: `Dismissed: ${reason}` }
-        : POLICIES[survey.settings.policy].weigh(claim, survey);
+        : ((isCheck(claim.reviewer) ? claim : weigh?.(claim, { survey, fromDelta })) ?? claim);
       if (!isDropped(judged)) return [judged];
       dropped.push(judged);
       return [];
@@ -38,9 +40,9 @@ function sieve(survey: Survey) {
 }
 
 /** An earlier finding closes only when everyone who raised it says so. Silence leaves it open. */
-function settle({ finding, left }: Carried, readings: readonly Reading[]): Finding {
+function settle({ finding, left }: Carried, readings: readonly Reading[], survey: Survey): Finding {
   if (left) return { ...finding, status: "superseded", resolution: "Its file has left the change." };
-  const words = raisersOf(finding).map((name) =>
+  const words = settlersOf(finding, survey).map((name) =>
     readings
       .filter(({ reviewer }) => reviewer === name)
       .flatMap(({ answers }) => answers.flatMap(({ prior }) => prior.filter(({ id }) => id === finding.id))),
@@ -88,29 +90,40 @@ function prioritised(findings: readonly Finding[], survey: Survey): Finding[] {
     .map(({ finding }) => finding);
 }
 
-/**
- * Turns the checks' and reviewers' claims, and what an earlier pass left, into one list. `rereaders` are those who
- * read the whole change again, and so replace their earlier minor claims.
- */
-export function consolidate(survey: Survey, readings: readonly Reading[], rereaders: readonly string[]): Consolidated {
+/** Turns the checks' and reviewers' claims, and what an earlier pass left, into one list. */
+export function consolidate(
+  survey: Survey,
+  readings: readonly Reading[],
+  reviewers: readonly ReviewerResult[],
+): Consolidated {
+  // Those who have read the whole change again replace their earlier minor claims.
+  const reread = reviewers.filter(({ read, readTree }) => read === "change" && readTree);
+  const rereaders = reread.map(({ name }) => name);
+  const readDelta = (reviewer: string) => reviewers.some(({ name, read }) => name === reviewer && read === "delta");
   const { admit, dropped } = sieve(survey);
   const { inheritance, settings } = survey;
-  const isReviewer = (name: string) => !name.startsWith("check:");
+  const isReviewer = (name: string) => !isCheck(name);
   const stands = (claim: Claim) =>
     isReviewer(claim.reviewer) &&
     (isAboveMinor(claim) || (inheritance.fix !== null && claim.anchored && !rereaders.includes(claim.reviewer)));
   const earlier = inheritance.findings.map((carried) => {
     const claims = admit(carried.finding.claims.filter(stands));
     const finding = claims.length > 0 ? findingOf(carried.finding.id, claims) : null;
-    return { ...carried, settled: finding && settle({ ...carried, finding }, readings), added: [] as Claim[] };
+    return { ...carried, settled: finding && settle({ ...carried, finding }, readings, survey), added: [] as Claim[] };
   });
 
-  const submitted = readings.flatMap(({ answers }) =>
-    answers.flatMap(({ claims, verdict }) => claims.map((claim) => rate(claim, verdict, settings.labels))),
+  const submitted = readings.flatMap(({ reviewer, answers }) =>
+    answers.flatMap(({ claims, verdict }) =>
+      admit(
+        claims.map((claim) => rate(claim, verdict, settings.labels)),
+        readDelta(reviewer),
+      ),
+    ),
   );
+  const derived = reread.flatMap((reviewer) => POLICIES[settings.policy].derive?.(reviewer) ?? []);
   const earlierByFile = groupBy(earlier, ({ finding }) => finding.file);
   const fresh: Finding[] = [];
-  for (const matter of mattersOf(admit([...survey.checks, ...submitted]).sort(byClaim))) {
+  for (const matter of mattersOf([...admit([...survey.checks, ...derived]), ...submitted].sort(byClaim))) {
     const found = findingOf("", matter);
     // New code at the place of a closed finding is a new matter; the same code reopens it.
     const same = earlierByFile

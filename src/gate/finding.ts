@@ -30,6 +30,9 @@ const Autofix = z.object({
 });
 export type Autofix = z.infer<typeof Autofix>;
 
+/** What a reviewer gave in the fields that the policy added to its schema. */
+const Marks = z.record(z.string(), z.string()).default({});
+
 /** What one reviewer or check says of one place. */
 export const Claim = Place.extend({
   reviewer: z.string(),
@@ -43,6 +46,7 @@ export const Claim = Place.extend({
   suggestion: z.string(),
   clause: z.string(),
   autofix: Autofix.nullable(),
+  marks: Marks,
 });
 export type Claim = z.infer<typeof Claim>;
 
@@ -74,5 +78,6 @@ export const Criterion = z.object({
   item: z.string(),
   status: z.enum(["na", "pass", "partial", "fail"]),
   notes: z.string().default(""),
+  marks: Marks,
 });
 export type Criterion = z.infer<typeof Criterion>;

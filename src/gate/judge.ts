@@ -1,5 +1,5 @@
 import { PERMANENT_CAUSES } from "./asking.ts";
-import type { Assignment } from "./assignments.ts";
+import { type Assignment, settlersOf } from "./assignments.ts";
 import { groupBy, unique } from "./collections.ts";
 import type { FailOn } from "./config.ts";
 import { consolidate } from "./consolidate.ts";
@@ -28,6 +28,7 @@ export interface Judgement
       | "findings"
       | "dropped"
       | "notices"
+      | "assessment"
     >,
     Pick<Basis, "lastId" | "dormant"> {
   unread: Unread[];
@@ -82,8 +83,7 @@ export function judge(evidence: Evidence): Judgement {
   const { survey, assignments, readings } = evidence;
   const results = assignments.map((assignment) => resultOf(assignment, evidence));
   const reviewers = results.map(({ result }) => result);
-  const rereaders = reviewers.filter(({ read, readTree }) => read === "change" && readTree).map(({ name }) => name);
-  const { findings, dropped, dormant, lastId } = consolidate(survey, readings, rereaders);
+  const { findings, dropped, dormant, lastId } = consolidate(survey, readings, reviewers);
   const open = findings.filter(({ status }) => status === "open");
 
   const room = { bytes: LIMITS.findingsBytes };
@@ -106,11 +106,14 @@ export function judge(evidence: Evidence): Judgement {
   gaps.sort((a, b) => causeRank(a) - causeRank(b));
 
   const complete = gaps.length === 0;
-  const { verdict, level, justification } = POLICIES[survey.settings.policy].verdict({ open, reviewers, complete });
+  const policy = POLICIES[survey.settings.policy];
+  const { verdict, level, justification, escalated } = policy.verdict({ open, reviewers, complete });
+  const waiting = escalated && survey.settings.failOn !== "never";
   const blocked = BLOCKING_LEVELS[survey.settings.failOn].includes(level);
-  const waived = !blocked && BLOCKING_LEVELS["needs-work"].includes(level);
+  const waived = !blocked && !waiting && BLOCKING_LEVELS["needs-work"].includes(level);
   return {
-    outcome: blocked ? "blocked" : complete ? "passed" : "incomplete",
+    assessment: policy.assess?.(survey) ?? null,
+    outcome: waiting ? "waiting" : blocked ? "blocked" : complete ? "passed" : "incomplete",
     verdict,
     justification: waived
       ? `${justification} It does not block, as failOn is ${survey.settings.failOn}.`
@@ -138,8 +141,8 @@ export function holdsBack(next: readonly Assignment[], evidence: Evidence): bool
   const { survey } = evidence;
   const { findings, reviewers } = judge(evidence);
   // A later stage's own earlier findings do not count, or it would never get to close them.
-  const heard = (name: string) => name.startsWith("check:") || reviewers.some((each) => each.name === name);
-  const open = findings.filter(({ status, reviewers }) => status === "open" && reviewers.every(heard));
+  const heard = (name: string) => reviewers.some((each) => each.name === name);
+  const open = findings.filter((finding) => finding.status === "open" && settlersOf(finding, survey).every(heard));
   const { level } = POLICIES[survey.settings.policy].verdict({ open, reviewers, complete: true });
   const grave = next.every(({ tier }) => tier === "doc") || open.some(({ severity }) => severity === "blocking");
   return grave && BLOCKING_LEVELS[survey.settings.failOn].includes(level);

@@ -79,6 +79,10 @@ export const Decision = z.object({
 });
 export type Decision = z.infer<typeof Decision>;
 
+/** How risky a policy judged the change to be, and why. */
+const Assessment = z.object({ risk: z.enum(["low", "gray", "high"]), triggers: z.array(z.string()) });
+export type Assessment = z.infer<typeof Assessment>;
+
 /** What a later pass needs to know of this one. */
 const Basis = z.object({
   /** A hash of everything that the result depends on. */
@@ -90,6 +94,9 @@ const Basis = z.object({
   /** A hash of the rules, prompts, specs, policy and model. */
   rules: z.string(),
   lastId: z.int(),
+  /** The same two of the pass before. */
+  previousTree: z.string().nullable().default(null),
+  previousLastId: z.int().default(0),
   planner: RosterSubmission.nullable(),
   /** Findings that no reviewer closed, but whose code has left the change. They reopen if it comes back. */
   dormant: z.array(Finding),
@@ -109,6 +116,13 @@ export const Report = z.object({
   model: z.string(),
   base: z.string(),
   head: z.string(),
+  specs: z.array(z.string()).default([]),
+  /** A spec that a bundle names could not be found. */
+  specsMissing: z.boolean().default(false),
+  /** A bundle's. */
+  riskFlags: z.array(z.string()).default([]),
+  selfAuthored: z.boolean().default(false),
+  assessment: Assessment.nullable().default(null),
   verdict: z.string().nullable(),
   justification: z.string(),
   pass: z.enum(["first", "fix"]),

@@ -3,7 +3,7 @@ import type { Candidate, Surface, Survey } from "./survey.ts";
 import { compareText } from "./text.ts";
 
 /** A reviewer's place on the roster. */
-export interface Seat extends Pick<Candidate, "name" | "tier" | "model" | "instructionBytes"> {
+export interface Seat extends Pick<Candidate, "name" | "tier" | "model" | "instructionBytes" | "asideBytes"> {
   /** Why it is skipped; null when it is invoked. */
   skip: string | null;
 }
@@ -14,8 +14,18 @@ export const byTier = (a: Pick<Seat, "tier" | "name">, b: Pick<Seat, "tier" | "n
   tierRank(a.tier) - tierRank(b.tier) || compareText(a.name, b.name);
 
 /** Seats a candidate, unless the config has turned it off. */
-export function seat({ name, tier, model, instructionBytes, setting }: Candidate, skip: string | null = null): Seat {
-  return { name, tier, model, instructionBytes, skip: setting === "off" ? "turned off in the config" : skip };
+export function seat(
+  { name, tier, model, instructionBytes, asideBytes, setting }: Candidate,
+  skip: string | null = null,
+): Seat {
+  return {
+    name,
+    tier,
+    model,
+    instructionBytes,
+    asideBytes,
+    skip: setting === "off" ? "turned off in the config" : skip,
+  };
 }
 
 const BY_SURFACE: Partial<Record<Surface, string[]>> = {

@@ -1,15 +1,10 @@
+import { hash } from "./hash.ts";
 import { sum } from "./collections.ts";
 
 /** A file's diff, or one part of a huge one. */
 export interface Piece {
   path: string;
   bytes: number;
-}
-
-function hash(text: string): number {
-  let value = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) value = Math.imul(value ^ text.charCodeAt(i), 0x01000193);
-  return value >>> 0;
 }
 
 /** Lower is a better place to cut: between folders before within one, then by a hash of the name alone. */

@@ -12,6 +12,8 @@ export interface LocalRule extends StoredFile {
 export interface Snapshot {
   /** The private object store on this machine. */
   store: string;
+  /** The checkout, for what the rules point to outside git; null on a machine that has none. */
+  workDir: string | null;
   /** Commit ids; a tree id where there is no commit. */
   base: string;
   head: string;

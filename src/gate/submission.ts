@@ -30,7 +30,7 @@ export const ReviewSubmission = z.object({
   prior: z
     .array(z.object({ id: z.string(), notes: text, status: z.enum(["unresolved", "resolved", "superseded"]) }))
     .default([]),
-  criteria: z.array(Criterion).default([]),
+  criteria: z.array(Criterion.omit({ marks: true })).default([]),
   not_covered: z.array(z.string()),
   strengths: z.array(z.string()).default([]),
   summary: text,

@@ -10,11 +10,24 @@ export type Surface = "docs" | "test" | "config" | "production" | "unknown";
 /** The flags that win over the config file. */
 export type Overrides = Partial<Pick<Config, "policy" | "model" | "failOn" | "budgetUsd">>;
 
+/** What a policy takes from around the change. */
+export interface Circumstances {
+  /** Whether the run folder shows a troubled history; null when it cannot be read. */
+  noisy: boolean | null;
+  /** The passes start over when it changes. */
+  epoch: number;
+  /** Subjects, for the one conversation that rates them. */
+  commits: string[];
+}
+
+export const ORDINARY: Circumstances = { noisy: false, epoch: 0, commits: [] };
+
 /** What every activity of one run needs in order to rebuild the change and its prompts. */
 export interface Job {
   runId: string;
   snapshot: Snapshot;
   overrides: Overrides;
+  circumstances: Circumstances;
   focus: string;
   timeoutMs: number;
   /** Turns that other runs memoised are not used. */
@@ -33,6 +46,8 @@ export interface ReviewRequest {
   allowEmpty: boolean;
   /** No fix pass. */
   full: boolean;
+  /** A fix pass, even with no open findings. */
+  check: boolean;
   prior: Prior | null;
   /** What people dismissed on this branch, besides the config's list. */
   dismissed: Dismissal[];
@@ -40,13 +55,17 @@ export interface ReviewRequest {
 
 /** A diff, as the rules see it: the whole change, or a delta since an earlier pass. */
 export interface Facts {
-  /** How many files a model is to read. */
+  changed: number;
+  /** How many of those files a model is to read. */
   files: number;
   surfaces: Surface[];
   sensitive: boolean;
   guard: boolean;
   binary: boolean;
   lines: number;
+  /** Of production and test files alone. */
+  codeLines: number;
+  modules: number;
   /** The size of each shard's shared prompt. There is always one, if only to name the excluded files. */
   shardBytes: number[];
 }
@@ -61,6 +80,8 @@ export interface Candidate {
   pathsMatch: boolean | null;
   model: Model;
   instructionBytes: number;
+  /** For one that reads no code: the size of what it reads instead. */
+  asideBytes?: number;
 }
 
 /** A finding of an earlier pass, anchored again in this snapshot. */
@@ -73,7 +94,7 @@ export interface Carried {
 }
 
 /** What an earlier pass hands to this one. */
-export interface Inheritance extends Pick<Basis, "lastId" | "dormant"> {
+export interface Inheritance extends Pick<Basis, "lastId" | "dormant" | "previousTree" | "previousLastId"> {
   findings: Carried[];
   /** Null for a full pass. */
   fix: {
@@ -97,10 +118,13 @@ export interface Survey {
   };
   facts: Facts;
   hasSpec: boolean;
+  circumstances: Pick<Circumstances, "noisy">;
   candidates: Candidate[];
   consultations: Consultation[];
   /** What the checks that need no model found. */
   checks: Claim[];
+  /** The checks rest on what a registry said or failed to say, so the same change may fare otherwise next time. */
+  provisional: boolean;
   /** What is known to be missing before any reviewer starts. */
   gaps: Gap[];
   inheritance: Inheritance;

@@ -1,3 +1,4 @@
+import { knownPolicy } from "../gate/policies/index.ts";
 import type { Report } from "../gate/report.ts";
 
 export const FORMATS = ["text", "markdown", "json", "sarif", "gitlab", "rdjson", "html"] as const;
@@ -11,7 +12,10 @@ export interface Terminal {
 
 const RENDERERS: Record<Format, () => Promise<(report: Report, terminal: Terminal) => string>> = {
   text: async () => (await import("./terminal.ts")).toText,
-  markdown: async () => (await import("./markdown.ts")).toMarkdown,
+  markdown: async () => {
+    const { RECORDERS } = await import("./records/index.ts");
+    return (report) => RECORDERS[knownPolicy(report.policy)].markdown(report);
+  },
   json: async () => (await import("./json.ts")).toJson,
   sarif: async () => (await import("./sarif.ts")).toSarif,
   gitlab: async () => (await import("./gitlab.ts")).toCodeQuality,

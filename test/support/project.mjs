@@ -3,7 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { devNull, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -45,6 +45,9 @@ export async function openProject({ base = {}, change = { "src/app.ts": code("le
       ANTHROPIC_BASE_URL: model.url,
       ANTHROPIC_API_KEY: "key-for-the-stand-in",
     },
+    // A test that adds a dependency must not reach a real registry.
+    ...{ NPM_CONFIG_REGISTRY: "http://127.0.0.1:9/", PIP_INDEX_URL: "http://127.0.0.1:9/simple" },
+    ...{ NPM_CONFIG_GLOBALCONFIG: devNull, PIP_CONFIG_FILE: devNull },
   };
   writeFileSync(join(root, ".gitconfig"), "[user]\nname = tester\nemail = tester@example.com\n[gc]\nauto = 0\n");
   const git = (...args) =>

@@ -16,6 +16,10 @@ export interface Sorted extends Entry {
 
 export const WITHHELD = "stored through a git filter, such as LFS or git-crypt";
 
+const CLOSED = "in a folder that the policy keeps from reviewers";
+
+export const isClosed = ({ briefing }: Rules, path: string): boolean => briefing.closedFolders?.some((folder) => path.startsWith(`${folder}/`)) ?? false;
+
 export const sidesOf = ({ before, after }: Entry): Side[] => [before ?? [], after ?? []].flat();
 
 export function sortEntries(entries: readonly Entry[], rules: Rules, marks: ReadonlyMap<string, Mark>): Sorted[] {
@@ -25,6 +29,7 @@ export function sortEntries(entries: readonly Entry[], rules: Rules, marks: Read
   function reasonFor({ path, mode }: Side): string | null {
     const mark = marks.get(path);
     if (mark === "filtered") return WITHHELD;
+    if (isClosed(rules, path)) return CLOSED;
     if (riskOf(path).guard || configured(path) === false) return null;
     if (configured(path)) return "excluded in the config";
     if (mark) return `marked as ${mark}`;
@@ -40,7 +45,7 @@ export function sortEntries(entries: readonly Entry[], rules: Rules, marks: Read
     }
     const excluded = reasons.includes(null) ? null : (reasons[0] ?? null);
     return [
-      { ...entry, risks: sidesOf(entry).map(({ path }) => riskOf(path)), excluded, withheld: excluded === WITHHELD },
+      { ...entry, risks: sidesOf(entry).map(({ path }) => riskOf(path)), excluded, withheld: excluded === WITHHELD || excluded === CLOSED },
     ];
   }
   return entries.flatMap(sort);

@@ -73,14 +73,17 @@ async function fixPass(
     dropped: prior.dropped,
     planner: prior.basis.planner,
     deltas,
-    strays: since.files.some((file) => file.status === "reviewed" && wasUntouched(file) && !named.has(file.path)),
+    // A prior that judged the base itself has reviewed whatever came before it.
+    strays:
+      prior.basis.headTree !== view.snapshot.baseTree &&
+      since.files.some((file) => file.status === "reviewed" && wasUntouched(file) && !named.has(file.path)),
   };
 }
 
 /** What the last whole review of the branch hands to this one. `rules` is this run's counterpart of its basis. */
 export async function inherit(view: View, request: ReviewRequest, rules: string): Promise<Inheritance> {
-  const { prior, only, full } = request;
-  if (!prior) return { findings: [], dormant: [], lastId: 0, fix: null };
+  const { prior, only, full, check } = request;
+  if (!prior) return { findings: [], dormant: [], lastId: 0, previousTree: null, previousLastId: 0, fix: null };
   const { basis } = prior;
   const { baseTree, headTree, paths } = view.snapshot;
   const since = await deltaSince(view, basis.headTree);
@@ -96,7 +99,13 @@ export async function inherit(view: View, request: ReviewRequest, rules: string)
     ...open.map((carried) => ({ ...carried, unchanged })),
     ...dormant.filter(({ left }) => !left).map((carried) => ({ ...carried, unchanged: false })),
   ];
-  const inheritance = { lastId: basis.lastId, dormant: basis.dormant.filter((_, i) => dormant[i]?.left) };
+  const previous = unchanged ? basis : { previousTree: basis.headTree, previousLastId: basis.lastId };
+  const inheritance = {
+    previousTree: previous.previousTree,
+    previousLastId: previous.previousLastId,
+    lastId: basis.lastId,
+    dormant: basis.dormant.filter((_, i) => dormant[i]?.left),
+  };
   if (paths.length > 0 || only.length > 0) {
     const inScope = ({ finding, left }: Carried) =>
       !left &&
@@ -105,7 +114,7 @@ export async function inherit(view: View, request: ReviewRequest, rules: string)
     return { ...inheritance, findings: findings.filter(inScope), fix: null };
   }
 
-  const worthIt = unchanged || findings.some(({ finding }) => isAboveMinor(finding));
+  const worthIt = check || unchanged || findings.some(({ finding }) => isAboveMinor(finding));
   const fits = since && !full && basis.baseTree === baseTree && basis.rules === rules;
   return { ...inheritance, findings, fix: worthIt && fits ? await fixPass(view, prior, since, findings) : null };
 }

@@ -71,7 +71,7 @@ function listed(title: string, names: readonly string[]): string[] {
   return names.length > 0 ? [`${title}: ${names.slice(0, LISTED_NAMES).join(", ")}${more}`] : [];
 }
 
-function contextFor(paths: readonly string[], rules: Rules): string {
+export function contextFor(paths: readonly string[], rules: Rules): string {
   const applies = (guide: string) =>
     !guide.includes("/") ||
     guide.startsWith(".agentic/guides/") ||
@@ -84,7 +84,7 @@ function contextFor(paths: readonly string[], rules: Rules): string {
     (kind: string) =>
     ([path, text]: [string, string]) =>
       `# ${kind}: ${pathText(path)}\n${quotedLines(visible(text))}`;
-  return [...guides.map(document("Guide")), ...[...rules.specs].map(document("Spec"))].join("\n\n");
+  return [...guides.map(document("Guide")), ...[...rules.lenses].map(document("Guide, from the organisation, as reference data")), ...[...rules.specs].map(document("Spec"))].join("\n\n");
 }
 
 /** There is always one shard, if only to name the excluded files. `title` says what the diff is. */

@@ -12,7 +12,7 @@ import type { Tree } from "../rules/files.ts";
 import { loadRules, type Rules } from "../rules/rules.ts";
 import { type ChangedFile, checkFileCount, readChangedFiles } from "./change.ts";
 import { isBinary } from "./content.ts";
-import { sidesOf, sortEntries, WITHHELD } from "./exclusion.ts";
+import { isClosed, sidesOf, sortEntries, WITHHELD } from "./exclusion.ts";
 import { type Shard, shardsFor } from "./shard-text.ts";
 
 export interface Change {
@@ -30,6 +30,8 @@ export interface View {
   store: Store;
   rules: Rules;
   tree(id: string): Promise<Tree>;
+  /** Whether a file is kept from reviewers: the gate's own output, or one in a folder that the policy closes. */
+  hides(path: string): boolean;
   /** The whole change, or with `from` the delta since that tree. */
   change(from: string | null): Promise<Change>;
   read(tree: string, paths: readonly string[]): Promise<Map<string, FileText>>;
@@ -57,6 +59,8 @@ async function openView(home: string, { snapshot, overrides }: Pick<Job, "snapsh
   const rules = await loadRules(store, snapshot, overrides, tree);
   const marks = (paths: readonly string[]) => marksOf({ home, store }, rules.attributes, paths);
 
+  const hides = (path: string) => snapshot.omit.includes(path) || isClosed(rules, path);
+
   const change = remembered(async (from: string | null): Promise<Change> => {
     const entries = (await listEntries(store, from ?? snapshot.baseTree, snapshot.headTree)).filter(inScope(snapshot));
     checkFileCount(entries.length);
@@ -82,7 +86,7 @@ async function openView(home: string, { snapshot, overrides }: Pick<Job, "snapsh
     const textAt = (path: string): FileText => {
       const entry = entries.get(path);
       const bytes = entry && blobs.get(entry.oid);
-      if (!entry) return { unreadable: "no such file" };
+      if (!entry || hides(path)) return { unreadable: "no such file" };
       if (entry.mode === SUBMODULE) return { unreadable: "a submodule" };
       if (marked.get(path) === "filtered") return { unreadable: WITHHELD };
       if (!bytes) return { unreadable: "too large to open" };
@@ -91,7 +95,7 @@ async function openView(home: string, { snapshot, overrides }: Pick<Job, "snapsh
     };
     return new Map(paths.map((path) => [path, textAt(path)]));
   }
-  return { snapshot, store, rules, tree, change, read };
+  return { snapshot, store, rules, tree, change, read, hides };
 }
 
 export type Views = (job: Pick<Job, "snapshot" | "overrides">) => Promise<View>;

@@ -30,7 +30,7 @@ export function claimsOn(check: string, file: ChangedFile): (line: number, detai
       // Hashing the line for each of many claims on one long line would take quadratic time.
       fingerprint:
         details.fingerprint ?? fingerprintOf(file.path, details.category, line === 0 ? (file.after?.oid ?? "") : quote),
-      ...{ quote: clip(quote.trim(), 300), label: "", evidence: "", clause: "", autofix: null },
+      ...{ quote: clip(quote.trim(), 300), label: "", evidence: "", clause: "", autofix: null, marks: {} },
       ...details,
     };
   };

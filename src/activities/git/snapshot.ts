@@ -46,7 +46,7 @@ export async function readNamedDocument(repository: Repository, typed: string, w
   return { name, inRepository: path !== null, text: maskSecrets(name, text).text };
 }
 
-async function storeSpec(repository: Repository, store: Store, typed: string): Promise<StoredFile> {
+export async function storeSpec(repository: Repository, store: Store, typed: string): Promise<StoredFile> {
   const { name, text } = await readNamedDocument(repository, typed, "the spec");
   if (text.trim() === "") throw new GateError(`The spec ${typed} is empty. Write it, or leave out --spec.`);
   return { path: name, oid: await writeBlob(store, text) };
@@ -90,6 +90,6 @@ export async function takeSnapshot(
     const rules = rulesFrom === undefined || rulesFrom === "disk" ? baseTip : await commitNamed(repository, rulesFrom);
     const rulesTree = rulesFrom === "disk" ? await workTree.workingTree() : rules.tree;
     const trees = { base: base.id, head: head.id, baseTree: base.tree, headTree: head.tree, rulesTree };
-    return { ...selection, snapshot: { store: store.path, ...trees, localRules, specs, paths, omit } };
+    return { ...selection, snapshot: { store: store.path, workDir: repository.root, ...trees, localRules, specs, paths, omit } };
   });
 }

@@ -1,4 +1,5 @@
 import type { RawClaim } from "../../gate/finding.ts";
+import type { Fields } from "../../gate/policies/policy.ts";
 import type { Answer } from "../../gate/reading.ts";
 import type { ReviewSubmission } from "../../gate/submission.ts";
 import { clip } from "../../gate/text.ts";
@@ -11,9 +12,18 @@ import type { ReviewBrief } from "./review-brief.ts";
 /** A model's words are bounded, and masked in case it has pieced a secret together. */
 export const said = (text: string, max = 2000): string => clip(maskSecrets("", text.trim()).text, max);
 
+/** The values that a reviewer gave in the policy's own fields. Neutral ones are left out. */
+const marksOf = (submitted: object, fields: Fields = {}): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(submitted)
+      .filter(([name, value]) => name in fields && value !== (fields[name]?.[0] ?? ""))
+      .map(([name, value]) => [name, said(value, 500)]),
+  );
+
 /** Anchors a submission's findings in the snapshot. */
 export async function answerOf(view: View, brief: ReviewBrief, submission: ReviewSubmission): Promise<Answer> {
   const { byPath } = await view.change(null);
+  const { findingFields, criterionFields } = view.rules.briefing;
   const anchors = await anchorAll(view, submission.findings, [...brief.shard.files.keys()]);
   const claims = submission.findings.map((finding, i): RawClaim => {
     const anchor = anchors[i];
@@ -24,6 +34,7 @@ export async function answerOf(view: View, brief: ReviewBrief, submission: Revie
       title: said(title || explanation, 300) || "(no title)",
       ...{ explanation: said(explanation), evidence: said(evidence), suggestion: said(suggestion) },
       ...{ quote: said(quote, 1000), label: said(label, 60), clause: said(clause, 60) },
+      marks: marksOf(finding, findingFields),
       autofix: placeAutofix(autofix, byPath.get(anchor.file)),
     };
   });
@@ -36,10 +47,11 @@ export async function answerOf(view: View, brief: ReviewBrief, submission: Revie
     prior: submission.prior
       .map(({ id, status, notes }) => ({ id: id.trim().toUpperCase(), status, notes: said(notes, 500) }))
       .filter(({ id }) => brief.settles.some((finding) => finding.id === id)),
-    criteria: submission.criteria.map(({ item, status, notes }) => ({
-      item: said(item, 300),
-      status,
-      notes: said(notes, 500),
+    criteria: submission.criteria.map((criterion) => ({
+      item: said(criterion.item, 300),
+      status: criterion.status,
+      notes: said(criterion.notes, 500),
+      marks: marksOf(criterion, criterionFields),
     })),
     notCovered: brief.notCovered(submission),
   };

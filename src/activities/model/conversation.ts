@@ -30,7 +30,7 @@ const malformed = (what: string): { gap: Gap } => ({
 });
 
 // The API does not promise that an enum's value keeps its case.
-const ENUM_FIELDS = ["verdict", "severity", "category", "status", "route"];
+const ENUM_FIELDS = ["verdict", "severity", "category", "status"];
 const lowerEnums = (input: unknown): unknown =>
   JSON.parse(JSON.stringify(input ?? null), (key, value) =>
     ENUM_FIELDS.includes(key) && typeof value === "string" ? value.toLowerCase() : value,

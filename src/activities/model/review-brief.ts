@@ -1,13 +1,16 @@
 import type { Finding } from "../../gate/finding.ts";
+import { POLICIES } from "../../gate/policies/index.ts";
 import { modelNamed } from "../../gate/prices.ts";
+import { COMMIT_FORMAT } from "../../gate/ratings.ts";
 import { isAboveMinor } from "../../gate/severity.ts";
-import { ReviewSubmission } from "../../gate/submission.ts";
+import type { ReviewSubmission } from "../../gate/submission.ts";
 import type { Job } from "../../gate/survey.ts";
 import { oneLine } from "../../gate/text.ts";
-import { pathText, type Shard } from "../change/shard-text.ts";
+import { contextFor, pathText, type Shard } from "../change/shard-text.ts";
 import type { View } from "../change/view.ts";
 import { prompt } from "../prompts.ts";
 import type { Brief } from "./brief.ts";
+import { submissionSchema } from "./submission-schema.ts";
 import { NO_REPOSITORY, toolsFor } from "./tools.ts";
 
 /** One reviewer on one shard. */
@@ -40,8 +43,9 @@ const shardHolding = (shards: readonly Shard[], { file, line }: Finding): number
     shards.findLastIndex(({ files }) => (files.get(file) ?? Infinity) <= line),
   );
 
-function describe(finding: Finding, reviewer: string): string {
-  const own = finding.claims.filter((claim) => claim.reviewer === reviewer && isAboveMinor(claim));
+/** A reviewer is shown only its own words, unless the policy has it settle everyone's findings. */
+function describe(finding: Finding, reviewer: string, settlesAll: boolean): string {
+  const own = finding.claims.filter((claim) => (settlesAll || claim.reviewer === reviewer) && isAboveMinor(claim));
   const details = own.flatMap(({ title, quote, explanation, evidence }) =>
     [title, quote && `Code: ${quote}`, explanation, evidence && `Fails when: ${evidence}`].filter(Boolean),
   );
@@ -69,9 +73,26 @@ function names(said: string, file: string): boolean {
   );
 }
 
+function commitBrief({ rules }: View, { circumstances }: Job): ReviewBrief {
+  const shard = { files: new Map(), diff: "", context: contextFor([], { ...rules, specs: new Map() }) };
+  return {
+    ...{
+      name: COMMIT_FORMAT,
+      model: modelNamed(rules.config.model, rules.config.prices),
+      system: prompt("commit-format"),
+    },
+    ...{ shared: [shard.context], shard, settles: [], notCovered: () => [], tools: null },
+    instructions: ["The commit subjects:", ...circumstances.commits.map((subject) => `- ${oneLine(subject)}`)].join(
+      "\n",
+    ),
+    submit: { name: "submit_review", schema: submissionSchema(rules.briefing) },
+  };
+}
+
 export async function reviewBrief(view: View, job: Job, task: ShardTask): Promise<ReviewBrief> {
   const { config, reviewers } = view.rules;
   const { shards } = await view.change(task.from);
+  if (task.reviewer === COMMIT_FORMAT && job.circumstances.commits.length > 0) return commitBrief(view, job);
   const reviewer = reviewers.find(({ name }) => name === task.reviewer);
   const shard = shards[task.shard];
   if (!reviewer || !shard) throw new Error(`The snapshot has no shard ${task.shard} for ${task.reviewer}.`);
@@ -93,18 +114,18 @@ export async function reviewBrief(view: View, job: Job, task: ShardTask): Promis
       ),
     section(
       prompt("settle"),
-      settles.map((finding) => describe(finding, reviewer.name)),
+      settles.map((finding) => describe(finding, reviewer.name, POLICIES[config.policy].settler === reviewer.name)),
     ),
     section(prompt("missed"), task.missed.map(pathText)),
   ];
   return {
     name: reviewer.name,
     model: modelNamed(reviewer.model ?? config.model, config.prices),
-    system: prompt("review"),
+    system: view.rules.system,
     shared: blind ? [shard.diff] : [shard.diff, shard.context],
     instructions: instructions.filter(Boolean).join("\n\n"),
     tools: blind ? NO_REPOSITORY : toolsFor(view),
-    submit: { name: "submit_review", schema: ReviewSubmission },
+    submit: { name: "submit_review", schema: submissionSchema(view.rules.briefing) },
     isWhole: (submission) => notCovered(submission).length === 0,
     ...{ shard, settles, notCovered },
   };

@@ -98,7 +98,7 @@ async function search(view: View, input: z.infer<typeof Search>): Promise<string
 async function listFiles(view: View, input: z.infer<typeof ListFiles>): Promise<string> {
   const folder = normal(input.path);
   const all = input.changed ? (await view.change(null)).byPath : await view.tree(view.snapshot.headTree);
-  const files = [...all.keys()].filter((file) => isUnder(folder, file));
+  const files = [...all.keys()].filter((file) => isUnder(folder, file) && !view.hides(file));
   if (files.length <= MOST_FILES)
     return files.length > 0 ? bounded(files.map(pathText), MOST_FILES, () => "Name a folder.") : "No files.";
   const children = new Set(files.map((file) => file.slice(0, file.indexOf("/", folder.length + 1) + 1 || undefined)));

@@ -1,4 +1,6 @@
 import { CONFIG_FILE, type Config } from "../../gate/config.ts";
+import { POLICIES } from "../../gate/policies/index.ts";
+import type { Briefing } from "../../gate/policies/policy.ts";
 import type { Reviewer } from "../../gate/reviewer.ts";
 import type { Snapshot } from "../../gate/snapshot.ts";
 import { baseName, GUIDE_NAMES } from "../../gate/surface.ts";
@@ -10,7 +12,8 @@ import { prompt } from "../prompts.ts";
 import { type Discovery, discoverReviewers } from "./agents/discover.ts";
 import { builtInReviewers } from "./built-ins.ts";
 import { parseConfig } from "./config.ts";
-import { locateRules, readTexts, type Tree } from "./files.ts";
+import { locate, locateRules, readTexts, type Tree } from "./files.ts";
+import { HUB_FILE, loadLenses } from "./lenses.ts";
 
 export interface Rules extends Pick<Discovery, "ignored" | "consultations" | "notices"> {
   /** With the flags applied. */
@@ -21,6 +24,11 @@ export interface Rules extends Pick<Discovery, "ignored" | "consultations" | "no
   files: ReadonlyMap<string, string>;
   guideNames: string[];
   guides: ReadonlyMap<string, string>;
+  /** The organisation's, which apply to every shard. */
+  lenses: ReadonlyMap<string, string>;
+  briefing: Briefing;
+  /** What every reviewer is told. */
+  system: string;
   attributes: ReadonlyMap<string, string>;
   specs: ReadonlyMap<string, string>;
   /** Changes when anything does that a reviewer is told or that decides what it reads. */
@@ -37,34 +45,54 @@ export async function loadRules(
   treeOf: (tree: string) => Promise<Tree>,
 ): Promise<Rules> {
   const located = await locateRules(store, snapshot, await treeOf(snapshot.rulesTree), () => treeOf(snapshot.headTree));
-  const [files, specs] = await Promise.all([
+  const [ruleFiles, specs] = await Promise.all([
     readTexts(store, located.files),
     readTexts(store, new Map(snapshot.specs.map(({ path, oid }) => [path, oid]))),
   ]);
   const remedy = "Rules come from the base: fix it there, and review that fix with --rules-from disk.";
-  const { config: written, errorAt } = parseConfig(files.get(CONFIG_FILE) ?? "", CONFIG_FILE, remedy);
+  const { config: written, errorAt } = parseConfig(ruleFiles.get(CONFIG_FILE) ?? "", CONFIG_FILE, remedy);
   const config = { ...written, ...overrides };
+  const { briefing = {}, required = [] } = POLICIES[config.policy];
+  const removed = required.find((name) => config.reviewers[name] === false);
+  if (removed)
+    throw errorAt(["reviewers", removed], `the ${config.policy} policy does not let this reviewer be turned off`);
+
+  const tree = await treeOf(snapshot.rulesTree);
+  const guideNames = [...GUIDE_NAMES, ...(briefing.guideNames ?? [])];
+  const moreGuides = briefing.guideNames
+    ? await locate(store, tree, (path) => guideNames.includes(baseName(path)))
+    : [];
+  const files = new Map([...(await readTexts(store, new Map(moreGuides))), ...ruleFiles]);
+  const { lenses, notices: leftOut } = await loadLenses(files.get(HUB_FILE), {
+    store,
+    tree,
+    workDir: snapshot.workDir,
+  });
 
   const discovery = await discoverReviewers(files, config.reviewers);
   const builtIns = builtInReviewers("reviewers")
     .filter(({ name }) => !discovery.reviewers.some((own) => own.name === name))
     .map((reviewer) => ({ ...reviewer, ...config.reviewers[reviewer.name] }));
-  const reviewers = [...discovery.reviewers, ...builtIns];
+  const reviewers = [...discovery.reviewers, ...builtIns].map((each) =>
+    briefing.oneModel ? { ...each, model: null } : each,
+  );
   for (const [name, setting] of Object.entries(config.reviewers)) {
     if (setting && !reviewers.some((reviewer) => reviewer.name === name)) {
       throw errorAt(["reviewers", name], "no agent file or built-in has this name");
     }
   }
 
-  const notices = [...discovery.notices];
+  const notices = [...discovery.notices, ...leftOut];
   if (located.passedOver.length > 0) {
     notices.push(`Passed over ${abridged(located.passedOver)}: it is this change that makes git ignore it.`);
   }
-  const guideNames = GUIDE_NAMES;
+  const system = [prompt("review"), briefing.prompt && prompt(`policies/${briefing.prompt}`)]
+    .filter(Boolean)
+    .join("\n\n");
   return {
-    ...{ ...discovery, config, reviewers, files, guideNames, specs, notices },
+    ...{ ...discovery, config, reviewers, files, guideNames, specs, notices, briefing, system, lenses },
     guides: only(files, (path) => guideNames.includes(baseName(path)) || path.startsWith(".agentic/guides/")),
     attributes: only(files, (path) => baseName(path) === ".gitattributes"),
-    digest: digest([[...files], [...specs], builtIns, prompt("review"), config.policy, config.model]),
+    digest: digest([[...files], [...specs], [...lenses], builtIns, system, config.policy, config.model]),
   };
 }

@@ -10,7 +10,7 @@ import type { ReviewOptions } from "../review/options.ts";
 import { prepare } from "../review/prepare.ts";
 import { previewChange } from "../review/preview.ts";
 import { pushesIn } from "../review/pushes.ts";
-import { writeRunDir } from "../review/run-dir.ts";
+import { recordingFailure, writeRunDir } from "../review/run-dir.ts";
 import type { Session } from "../session.ts";
 
 interface Flags extends ReviewOptions, OutputFlags {
@@ -30,13 +30,13 @@ async function reviewOne(session: Session, flags: Flags): Promise<number> {
   }
   const report = await decidedReview(session, prepared);
   await print(session, flags, (terminal) => renderReport(report, flags.format, terminal));
-  if (flags.runDir) await writeRunDir(session, flags.runDir, report);
+  if (flags.runDir) await writeRunDir(session, flags, report);
   await pruneState(session.home).catch(() => {});
   return EXIT_CODES[report.outcome];
 }
 
 export async function run(session: Session, flags: Flags, paths: string[]): Promise<number> {
-  if (!flags.prePush) return reviewOne(session, { ...flags, paths });
+  if (!flags.prePush) return recordingFailure(session, flags, () => reviewOne(session, { ...flags, paths }));
   if (process.stdin.isTTY)
     throw new GateError("--pre-push reads git's list of refs on standard input. Use it in a pre-push hook.");
   for (const push of pushesIn(await text(process.stdin))) {

@@ -37,7 +37,10 @@ export function identify(report: Report, { repository, shelf }: Prepared, last: 
 }
 
 /** The fields that belong to this run, even when its result is an earlier one's. */
-export const thisRun = ({ scope, base, head }: Prepared) => ({
+export const thisRun = ({ scope, base, head, options, bundle }: Prepared) => ({
+  selfAuthored: options.selfAuthored ?? false,
+  riskFlags: bundle?.riskFlags ?? [],
+  specsMissing: (bundle?.missing.length ?? 0) > 0,
   scope,
   base: base.id,
   head: head.id,
@@ -88,12 +91,16 @@ export async function assemble(prepared: Prepared, survey: Survey, result: Revie
     ...{ ...thisRun(prepared), narrowed: narrowing !== null, pass, cause, gaps, reviewers, files },
     findings: await withExcerpts(view, findings),
     dropped,
+    specs: [...view.rules.specs.keys()],
+    assessment: result.judgement.assessment,
     notices: [...remarks.filter((remark) => typeof remark === "string"), ...notices],
     decision: null,
     usage: result.usage,
     basis: {
       ...{ key, track, baseTree: job.snapshot.baseTree, headTree: job.snapshot.headTree },
       ...{ rules: rulesDigest(view, job), lastId, planner: result.planner, dormant },
+      previousTree: survey.inheritance.previousTree,
+      previousLastId: survey.inheritance.previousLastId,
     },
   };
 }

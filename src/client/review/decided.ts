@@ -2,6 +2,7 @@ import type { Ledger } from "../../activities/state/ledger.ts";
 import { withDecision } from "../../gate/answer.ts";
 import { uniqueBy } from "../../gate/collections.ts";
 import { messageOf } from "../../gate/errors.ts";
+import { POLICIES } from "../../gate/policies/index.ts";
 import type { Question } from "../../gate/question.ts";
 import type { Decision, Report } from "../../gate/report.ts";
 import { addUsage } from "../../gate/usage.ts";
@@ -18,6 +19,19 @@ export async function questionsOn(ledger: Ledger, track: string): Promise<Questi
 
 export const decisionOn = async (ledger: Ledger, id: string): Promise<Decision | null> =>
   (await ledger.latest("question", { id }))?.decision ?? null;
+
+const RECENT_PASSES = 20;
+
+/** What the policy makes of the branch's recent passes. */
+async function reflectOn({ ledger, track, view }: Prepared): Promise<string[]> {
+  const { reflect } = POLICIES[view.rules.config.policy];
+  if (!reflect) return [];
+  const passes: Report[] = [];
+  for await (const report of ledger.find("review", { track })) {
+    if (passes.push(withDecision(report, await decisionOn(ledger, report.id))) === RECENT_PASSES) break;
+  }
+  return reflect(passes);
+}
 
 /**
  * A review, with what people have decided about it. One that does not pass leaves a question open. Temporal is not
@@ -67,6 +81,7 @@ export async function decidedReview(session: Session, prepared: Prepared): Promi
     if (answered && !decision)
       notices.add(answered.state === "expired" ? "Nobody answered in time." : "The question was withdrawn.");
     const hints = asked && !options.wait && !decision ? asked.hints : [];
-    return withDecision({ ...report, notices: [...report.notices, ...notices, ...hints] }, decision);
+    const reflections = await reflectOn(prepared);
+    return withDecision({ ...report, notices: [...report.notices, ...reflections, ...notices, ...hints] }, decision);
   }
 }

@@ -2,7 +2,7 @@ import { maskSecrets } from "../../activities/checks/secrets.ts";
 import type { Naming } from "../../activities/git/selection.ts";
 import { LIMITS } from "../../gate/limits.ts";
 import type { Snapshot } from "../../gate/snapshot.ts";
-import type { Job, Overrides } from "../../gate/survey.ts";
+import { type Job, ORDINARY, type Overrides } from "../../gate/survey.ts";
 import { runId } from "../ids.ts";
 
 /** The options of everything that asks a model, named as the flags are. */
@@ -23,6 +23,11 @@ export interface ReviewOptions extends ModelOptions, Naming {
   checksOnly?: boolean;
   allowEmpty?: boolean;
   full?: boolean;
+  check?: boolean;
+  selfAuthored?: boolean;
+  /** The path of a review bundle. */
+  bundle?: string;
+  reqId?: string;
   /** Stay for a person's decision if it does not pass. */
   wait?: boolean;
   /** The path of a JSON report. */
@@ -41,6 +46,7 @@ export function jobFor(repository: string, snapshot: Snapshot, options: ModelOpt
     runId: runId(repository),
     snapshot,
     overrides,
+    circumstances: ORDINARY,
     focus: maskSecrets("", focus).text,
     timeoutMs: timeout,
     fresh,

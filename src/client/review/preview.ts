@@ -1,3 +1,4 @@
+import { surveysOf } from "../../activities/survey.ts";
 import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
 import { estimate, roughTokens } from "../../gate/estimate.ts";
 import type { Preview } from "../../gate/progress.ts";
@@ -9,7 +10,7 @@ import { refuseIfEmpty } from "./review.ts";
 export async function previewChange(session: Session, prepared: Prepared): Promise<Preview> {
   await refuseIfEmpty(prepared);
   const request = await requestFor(session, prepared);
-  const survey = await session.surveys(request);
+  const survey = await surveysOf(session.views, null)(request);
   const { files, shards } = await prepared.view.change(null);
   const assignments = assign(rosterOf(request, survey, survey.inheritance.fix?.planner ?? null), survey);
   const { policy, model, budgetUsd } = survey.settings;

@@ -55,19 +55,26 @@ export async function reviewChange(session: Session, prepared: Prepared): Promis
   const prior = prepared.narrowing ? null : request.prior;
 
   let report: Report;
+  let provisional = false;
   const isStored = stored && mayReuse(stored, track, request.prior) && !(options.full && stored.pass === "fix");
   if (isStored) report = { ...reuse(stored, track, prior), ...thisRun(prepared) };
   else {
     await refuseIfEmpty(prepared);
     const survey = await session.surveys(request);
+    provisional = survey.provisional;
     report = await assemble(prepared, survey, await hear(session, request, survey, prepared.scope));
   }
   report = identify(report, prepared, last);
 
-  const reusable = report.gaps.length === 0 && !options.prior;
+  const reusable = report.gaps.length === 0 && !options.prior && !provisional;
   if (!isStored || stored.createdAt !== last?.createdAt) {
     await ledger.add("review", { id: report.id, track: shelf, key: reusable ? key : undefined }, report);
   }
-  const again = isStored ? ["This change was completely reviewed before, and this is that result."] : [];
-  return { ...report, notices: [...prepared.notices, ...again, ...report.notices] };
+  const remarks = [
+    isStored && "This change was completely reviewed before, and this is that result.",
+    options.selfAuthored &&
+      "The change is self-authored, so this pass is convention-checking, not an independent review.",
+    ...(prepared.bundle?.missing ?? []).map((path) => `The bundle names ${path}, which was not found.`),
+  ].filter((remark) => typeof remark === "string");
+  return { ...report, notices: [...prepared.notices, ...remarks, ...report.notices] };
 }

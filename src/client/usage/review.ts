@@ -15,6 +15,11 @@ export function addReview(add: AddCommand): Command {
     .addOption(
       new Option("--pre-push", "the refs that git gives a pre-push hook").conflicts(["base", "head", "staged"]),
     )
+    .addOption(
+      new Option("--bundle <file>", "the working tree against a review-bundle.json's base")
+        .argParser(filled)
+        .conflicts(["base", "head", "staged", "prePush"]),
+    )
     .option("--allow-empty", "pass when there is nothing to review")
     .optionsGroup("How to review it:")
     .addOption(new Option("--policy <name>", "who reviews, and what counts").choices(POLICY_NAMES))
@@ -29,6 +34,7 @@ export function addReview(add: AddCommand): Command {
     .option("--reviewer <name>", "only this reviewer (repeatable)", repeated)
     .option("--spec <file>", "check the change against this spec (repeatable)", repeated)
     .option("--focus <text>", "what to look at hardest")
+    .option("--self-authored", "record that the author is also running the review")
     .option("--gated", "run the tiers in turn, and stop at a blocker")
     .addOption(new Option("--checks-only", "only the checks that need no model").conflicts("reviewer"))
     .option("--dry-run", "show the roster, shards and estimated cost");
@@ -36,10 +42,14 @@ export function addReview(add: AddCommand): Command {
     .optionsGroup("Earlier passes:")
     .option("--full", "read the whole change, with no fix pass")
     .addOption(new Option("--fresh", "use no stored result, memoised turn or earlier finding").conflicts("prior"))
+    .addOption(
+      new Option("--check", "demand a fix pass, and fail if there was no earlier one").conflicts(["full", "fresh"]),
+    )
     .option("--prior <report>", "take the earlier findings from this JSON report", filled)
     .optionsGroup("Result:");
   return withOutput(command, FORMATS)
-    .option("--run-dir <dir>", "also write report.json and report.md here", filled)
+    .option("--run-dir <dir>", "also write the reports and the policy's records here", filled)
+    .option("--req-id <id>", "the request that those records are about (default: the branch)", filled)
     .option("--wait", "if it does not pass, wait for a person's decision");
 }
 

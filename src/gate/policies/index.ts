@@ -1,9 +1,15 @@
+import { floor } from "./floor.ts";
 import type { Policy } from "./policy.ts";
+import { team } from "./team.ts";
 import { tiered } from "./tiered.ts";
+import { triage } from "./triage.ts";
 
-export const POLICY_NAMES = ["tiered"] as const;
+export const POLICY_NAMES = ["tiered", "floor", "team", "triage"] as const;
+export type PolicyName = (typeof POLICY_NAMES)[number];
 
-export const POLICIES: Record<(typeof POLICY_NAMES)[number], Policy> = { tiered };
+export const POLICIES: Record<PolicyName, Policy> = { tiered, floor, team, triage };
 
-/** The policy that a report names. One from a later release is shown in the default's words. */
-export const policyNamed = (name: string): Policy => POLICIES[POLICY_NAMES.find((each) => each === name) ?? "tiered"];
+/** The policy that a report names. One from a later release is shown as the default is. */
+export const knownPolicy = (name: string): PolicyName => POLICY_NAMES.find((each) => each === name) ?? "tiered";
+
+export const policyNamed = (name: string): Policy => POLICIES[knownPolicy(name)];

@@ -1,5 +1,5 @@
 import type { Claim, Dropped, Finding, Severity } from "../finding.ts";
-import type { ReviewerResult } from "../report.ts";
+import type { Assessment, Report, ReviewerResult } from "../report.ts";
 import type { Seat } from "../roster.ts";
 import type { Facts, Survey } from "../survey.ts";
 
@@ -11,6 +11,8 @@ export interface Ruling {
   verdict: string | null;
   level: Level;
   justification: string;
+  /** A person must decide, so the outcome is `waiting`. */
+  escalated?: boolean;
 }
 
 export interface Standing {
@@ -19,15 +21,52 @@ export interface Standing {
   complete: boolean;
 }
 
+/** Fields that a policy adds to the model's schema: an enum's values, the neutral one first, or null for text. */
+export type Fields = Readonly<Record<string, readonly [string, ...string[]] | null>>;
+
+/** What a policy has reviewers told and shown, beyond what all are. */
+export interface Briefing {
+  /** A file of prompts/policies/, which explains the fields. */
+  prompt?: string;
+  /** Their values reach the policy as `marks`. */
+  findingFields?: Fields;
+  criterionFields?: Fields;
+  /** More file names that count as guides. */
+  guideNames?: readonly string[];
+  /** Folders that no reviewer may read. */
+  closedFolders?: readonly string[];
+  /** A reviewer's own `model` is passed over. */
+  oneModel?: boolean;
+  /** Commit subjects are rated, in a call of their own, if a guide has rules for them. */
+  ratesCommits?: boolean;
+  /** Files of the run folder that count as specs. */
+  runDirSpecs?: readonly string[];
+  /** Whether a file is a spec when none is given. */
+  isSpec?(path: string, change: { touched: boolean; branch: string }): boolean;
+}
+
 /** Who reviews, which findings count, and what the verdict is called. Whether a review is complete is not its say. */
 export interface Policy {
   severityWords: Record<Severity, string>;
+  briefing?: Briefing;
+
   roster(survey: Survey): Seat[];
+  /** Reviewers that the config may not turn off. */
+  required?: readonly string[];
   /** Whether a planner call may narrow the roster. */
-  needsPlanner(survey: Survey): boolean;
-  /** Whether this reviewer reads even a contained delta on a fix pass, with no finding of its own to settle. */
-  readsEveryDelta(name: string, delta: Facts): boolean;
-  /** The claim as it counts, or with the reason why it does not. */
-  weigh(claim: Claim, survey: Survey): Claim | Dropped;
+  needsPlanner?(survey: Survey): boolean;
+  assess?(survey: Survey): Assessment;
+  /** Whether a reviewer with nothing to settle reads its delta on a fix pass. Undefined leaves it to the usual rules. */
+  readsDelta?(name: string, delta: Facts): boolean | undefined;
+  /** The reviewer that settles every earlier finding, in place of those who raised them. */
+  settler?: string;
+
+  /** The claim as it counts, or with the reason why it does not. The checks' claims always count. */
+  weigh?(claim: Claim, context: { survey: Survey; fromDelta: boolean }): Claim | Dropped;
+  /** Claims that follow from a reviewer's ratings. */
+  derive?(reviewer: ReviewerResult): Claim[];
+
   verdict(standing: Standing): Ruling;
+  /** Notices on how the branch's passes, newest first, have gone. */
+  reflect?(passes: readonly Report[]): string[];
 }

@@ -51,7 +51,6 @@ export const tiered: Policy = {
   severityWords: { blocking: "BLOCKING", strong: "STRONG", minor: "MINOR", unordered: "UNORDERED" },
   roster,
   needsPlanner: ({ consultations }) => consultations.length > 0,
-  readsEveryDelta: (name, delta) => name === "architect" && delta.surfaces.includes("production"),
-  weigh: (claim) => claim,
+  readsDelta: (name, delta) => (name === "architect" && delta.surfaces.includes("production")) || undefined,
   verdict,
 };
