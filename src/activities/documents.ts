@@ -1,11 +1,20 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { GateError, messageOf } from "../gate/errors.ts";
 import { LIMITS } from "../gate/limits.ts";
 
-/** UTF-8, or what a byte order mark says, with line feeds for line ends. */
-export const textOf = (bytes: Uint8Array): string => legacyHookDecode(bytes).replaceAll("\r\n", "\n");
+/** Windows-1252 gives every byte a character of its own, so no edit to a file in another encoding is lost. */
+const unmarked = (bytes: Uint8Array): string => (isUtf8(bytes) ? "utf-8" : "windows-1252");
+
+export function encodingOf(bytes: Uint8Array): string {
+  const marked = getBOMEncoding(bytes);
+  return marked ? `${marked} with a byte order mark` : unmarked(bytes);
+}
+
+/** With line feeds for line ends. */
+export const textOf = (bytes: Uint8Array): string => legacyHookDecode(bytes, unmarked(bytes)).replaceAll("\r\n", "\n");
 
 export function documentText(name: string, bytes: Uint8Array): string {
   if (bytes.length <= LIMITS.documentBytes) return textOf(bytes);
@@ -17,5 +26,7 @@ export async function readDocument(path: string, what: string): Promise<string> 
   const bytes = await buffer(createReadStream(path, { end: LIMITS.documentBytes })).catch((error) => {
     throw new GateError(`Cannot read ${what}: ${messageOf(error)}. Give the path of a text file.`);
   });
-  return documentText(path, bytes);
+  const text = documentText(path, bytes);
+  if (!text.includes("\0") && !text.startsWith("%PDF-")) return text;
+  throw new GateError(`Cannot read ${what}: ${path} is not text. Save it as Markdown or plain text, in UTF-8.`);
 }

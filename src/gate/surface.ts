@@ -14,12 +14,17 @@ export const isRule = (path: string, guideNames: readonly string[]): boolean =>
   [".gitattributes", ...guideNames].includes(baseName(path)) ||
   /^(\.claude\/agents|\.agentic\/guides)\/.*\.md$/s.test(path);
 
+/** On the way to rule files, so that a project may keep it elsewhere and link to it. */
+export const isRuleFolder = (path: string): boolean =>
+  /^\.(claude|agentic)(\/(agents|rules|guides)(\/.*)?)?$/s.test(path);
+
+// Where a folder's own path is a changed file, it is a link or a submodule that stands for all that is under it.
 const CI_OR_HOOK = [
-  /^\.(github|gitea|forgejo)\/(workflows|actions)\//,
+  /^\.(github|gitea|forgejo)($|\/(workflows|actions)(\/|$))/,
   /^\.gitlab\/.*\.ya?ml$/s,
-  /^\.(ci|circleci|buildkite|woodpecker|tekton|teamcity|semaphore|azure-pipelines)\//,
-  /(^|\/)(\.husky|\.?git-?hooks|\.hooks|\.lefthook)\//,
-  /(^|\/)\.claude\/(hooks\/|settings[^/]*\.json$)/,
+  /^\.(ci|circleci|buildkite|woodpecker|tekton|teamcity|semaphore|azure-pipelines)(\/|$)/,
+  /(^|\/)(\.husky|\.?git-?hooks|\.hooks|\.lefthook)(\/|$)/,
+  /(^|\/)\.claude\/(hooks(\/|$)|settings[^/]*\.json$)/,
   /(^|\/)(Jenkinsfile[^/]*|CODEOWNERS|pre-(commit|push|receive)|commit-msg)$/,
   /(^|[/.])(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|pre-commit-(config|hooks)|lefthook(-local)?)\.ya?ml$/,
   /(^|\/)(action|azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec)\.ya?ml$/,
@@ -29,7 +34,8 @@ const SENSITIVE_WORDS = words(`auth authn authz oauth oidc saml sso mfa totp jwt
   authentication authenticate authenticator authorization authorisation authorize authorise authorizer secret
   credential password passwd token key apikey keychain keystore keyring crypto cryptography encrypt encryption decrypt
   decryption cipher tls ssl cert certificate permission privilege acl rbac iam security payment billing payout refund
-  migration migrate`);
+  migration migrate authenticated authorized authorised openid webauthn passkey passphrase htpasswd encrypted
+  cryptographic`);
 
 const SOURCE = words(`asm astro bash bat c cc cjs clj cljs cmd cpp cs cshtml css cts cu cxx dart ejs elm erb erl ex exs
   f90 fish fs go gql graphql groovy h hbs hh hpp hs htm html ipynb java jl js jsx kt less lisp lua m mjs ml mm mts nim
@@ -77,11 +83,18 @@ const hasSensitiveWord = (path: string): boolean =>
     .map((word) => word.toLowerCase())
     .some((word) => SENSITIVE_WORDS.has(word) || SENSITIVE_WORDS.has(word.replace(/s$/, "")));
 
+/** A name may hold a line break. Plain brackets are part of a name, as in app/(auth), and no group. */
+export const anyGlob = (globs: readonly string[]): ((path: string) => boolean) =>
+  picomatch(
+    globs.map((glob) => glob.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "\\($1\\)")),
+    { dot: true, nonegate: true, flags: "s" },
+  );
+
 /** As in .gitignore, a glob with no slash matches in any folder, and one that names a folder covers its contents. */
 export function globMatcher(glob: string): (path: string) => boolean {
   const bare = glob.replace(/\/$/, "");
   const rooted = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
-  return picomatch([rooted || "**", `${rooted}/**`], { dot: true, nonegate: true });
+  return anyGlob([rooted || "**", `${rooted}/**`]);
 }
 
 /** What the last matching glob says of a path: true, false for a `!glob`, or undefined when none matches. */
@@ -96,11 +109,13 @@ export interface Risk {
   guard: boolean;
 }
 
+export const GUARD: Risk = { surface: "config", sensitive: true, guard: true };
+
 export function riskClassifier(sensitiveGlobs: readonly string[], guideNames: readonly string[]) {
   const configured = globList(sensitiveGlobs);
   return (path: string): Risk => {
     const guard = isRule(path, guideNames) || CI_OR_HOOK.some((pattern) => pattern.test(path));
-    if (guard) return { surface: "config", sensitive: true, guard };
+    if (guard) return GUARD;
     return { surface: surfaceOf(path), sensitive: configured(path) ?? hasSensitiveWord(path), guard };
   };
 }

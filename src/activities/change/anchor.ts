@@ -2,6 +2,8 @@ import { unique } from "../../gate/collections.ts";
 import type { Category, Claim } from "../../gate/finding.ts";
 import { linesOf, visible } from "../../gate/text.ts";
 import { digest } from "../digest.ts";
+import { addedLines, type Hunk } from "../git/diff.ts";
+import { pathText } from "./shard-text.ts";
 import type { View } from "./view.ts";
 
 type Cited = Pick<Claim, "file" | "line" | "quote" | "category" | "title">;
@@ -18,10 +20,12 @@ export const fingerprintOf = (path: string, category: Category, code: string): s
 
 /** A quote as given; without the diff signs or line numbers that a model copies along; then up to an ellipsis. */
 function readingsOf(quote: string): string[] {
-  const bare = quote.replace(/^```.*$/gm, "").replace(/^(?:[-+]| *\d+[\t:|])/gm, "");
-  const newSide = quote.replace(/^-.*$/gm, "").replace(/^\+/gm, "");
+  const plain = quote.replaceAll("\r\n", "\n");
+  const unfenced = plain.replace(/^(```|@@ \d).*$/gm, "").replace(/^`([^`]*)`$/, "$1");
+  const bare = unfenced.replace(/^(?:[-+\\]| *\d+[\t:|])/gm, "");
+  const newSide = unfenced.replace(/^-.*$/gm, "").replace(/^\+/gm, "");
   const [start = ""] = bare.split(/…|\.\.\.(?!\w)/).filter((part) => squeezed(part).length >= TELLING_LENGTH);
-  return unique([quote, bare, newSide, start].map(squeezed)).filter(Boolean);
+  return unique([plain, bare, newSide, start].map(squeezed)).filter(Boolean);
 }
 
 /** Finds quotes in one text, whatever the white space. */
@@ -49,6 +53,18 @@ export function quoteFinder(text: string) {
   };
 }
 
+/** Where a removed line was, by the numbers of the new version; null for a line that stayed. */
+function removedAt(hunks: readonly Hunk[], oldLine: number): number | null {
+  const hunk = hunks.findLast(({ oldStart }) => oldStart <= oldLine);
+  if (!hunk) return null;
+  let [old, now] = [hunk.oldStart, hunk.newStart];
+  for (const line of hunk.lines) {
+    if (!line.startsWith("+") && old++ === oldLine) return line.startsWith("-") ? now : null;
+    if (!line.startsWith("-")) now++;
+  }
+  return null;
+}
+
 /**
  * Places each citation in the snapshot: in the new version of its file, then on the base side for deleted code, then
  * in whichever one of `nearby` holds the quote.
@@ -57,13 +73,15 @@ export async function anchorAll(view: View, citations: readonly Cited[], nearby:
   if (citations.length === 0) return [];
   const { byPath, files } = await view.change(null);
   const head = await view.tree(view.snapshot.headTree);
-  const renamed = new Map(files.flatMap(({ path, before }) => (before ? [[before.path, path] as const] : [])));
+  const otherNames = new Map(
+    files.flatMap(({ path, before }) => [before?.path ?? path, pathText(path)].map((name) => [name, path] as const)),
+  );
   const pathOf = (file: string) => {
     const spellings = [
       file,
       file.replace(/^(\.\/|[ab]\/|\/)/, ""),
       file.replace(/:\d+$/, ""),
-      renamed.get(file) ?? file,
+      otherNames.get(file) ?? file,
     ];
     return spellings.find((path) => byPath.has(path) || head.has(path)) ?? file;
   };
@@ -83,6 +101,17 @@ export async function anchorAll(view: View, citations: readonly Cited[], nearby:
     return match && { ...match, file, side };
   }
 
+  /** A deleted line may have a twin that the change never touched. The nearer of the two is the one that is meant. */
+  function inFile(file: string, cited: Cited) {
+    const [kept, hunks] = [find(file, "head", cited), byPath.get(file)?.hunks ?? []];
+    if (!kept) return find(file, "base", cited);
+    if (kept.line === cited.line || cited.line <= 0 || addedLines(hunks).has(kept.line)) return kept;
+    const hunk = hunks.findLast(({ newStart }) => newStart <= cited.line);
+    const old = find(file, "base", { ...cited, line: cited.line + (hunk ? hunk.oldStart - hunk.newStart : 0) });
+    const gap = old && removedAt(hunks, old.line);
+    return gap !== null && Math.abs(gap - cited.line) < Math.abs(kept.line - cited.line) ? old : kept;
+  }
+
   return citations.map((cited) => {
     const named = pathOf(cited.file);
     const elsewhere = () => {
@@ -90,7 +119,7 @@ export async function anchorAll(view: View, citations: readonly Cited[], nearby:
       const matches = telling ? nearby.flatMap((file) => find(file, "head", cited) ?? []) : [];
       return matches.length === 1 ? matches[0] : null;
     };
-    const match = find(named, "head", cited) ?? find(named, "base", cited) ?? elsewhere();
+    const match = inFile(named, cited) ?? elsewhere();
     const line = Math.max(0, cited.line);
     const { code, ...place } = match ?? {
       file: named,

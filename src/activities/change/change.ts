@@ -1,13 +1,12 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sum, unique } from "../../gate/collections.ts";
-import { GateError } from "../../gate/errors.ts";
 import { LIMITS } from "../../gate/limits.ts";
 import type { FileResult } from "../../gate/report.ts";
 import { isNamedAsText } from "../../gate/surface.ts";
-import { count } from "../../gate/text.ts";
 import { maskSecrets, type Secret } from "../checks/secrets.ts";
-import { textOf } from "../documents.ts";
+import { encodingOf, textOf } from "../documents.ts";
 import { addedLines, diffTexts, type Hunk, type Side, wholeFile } from "../git/diff.ts";
+import { checkContentSize, checkDiffSize } from "../git/size-limits.ts";
 import { blobSizes, readBlobs, type Store, SUBMODULE, SYMLINK } from "../git/store.ts";
 import { isBinary, isObviousBinary } from "./content.ts";
 import { type Sorted, sidesOf } from "./exclusion.ts";
@@ -30,23 +29,7 @@ interface Content {
   secrets: Secret[];
   head: Buffer;
   crlf: boolean;
-}
-
-const NARROW = "Review it in parts, by naming paths, or exclude files in the config.";
-const megabytes = (bytes: number) => `${Math.ceil(bytes / 2 ** 20)} MB`;
-
-export function checkDiffSize(bytes: number): void {
-  if (bytes <= LIMITS.diffBytes) return;
-  throw new GateError(
-    `The diff is at least ${megabytes(bytes)}, and the limit is ${megabytes(LIMITS.diffBytes)}. ${NARROW}`,
-  );
-}
-
-export function checkFileCount(files: number): void {
-  if (files <= LIMITS.files) return;
-  throw new GateError(
-    `The change has ${count(files, "file")}, and the limit is ${count(LIMITS.files, "file")}. ${NARROW}`,
-  );
+  encoding: string;
 }
 
 const isGuard = (file: Pick<Sorted, "risks">) => file.risks.some(({ guard }) => guard);
@@ -59,48 +42,56 @@ async function readSides(store: Store, entries: readonly Sorted[]): Promise<Map<
   const worthReading = (entry: Sorted, side: Side) =>
     entry.excluded ? sizeOf(side) <= LIMITS.diffBytes : isGuard(entry) || !isObviousBinary(side.path, sizeOf(side));
 
-  const certain = readable.filter(({ excluded, path }) => !excluded && isNamedAsText(path));
-  checkDiffSize(sum(certain.map(({ before, after }) => Math.abs(sizeOf(after) - sizeOf(before)))));
+  // Growth is a lower bound on the diff. Names settle it for some files before they are read, and bytes for the rest.
+  const checkGrowth = (isText: (side: Side) => boolean) =>
+    checkDiffSize(
+      sum(
+        readable
+          .filter((entry) => !entry.excluded && sidesOf(entry).every(isText))
+          .map(({ before, after }) => Math.abs(sizeOf(after) - sizeOf(before))),
+      ),
+    );
+  checkGrowth(({ path }) => isNamedAsText(path));
   const oids = unique(
     readable.flatMap((entry) => blobSides(entry).filter((side) => worthReading(entry, side))).map(({ oid }) => oid),
   );
-  const total = sum(oids.map((oid) => sizes.get(oid) ?? 0));
-  if (total > LIMITS.contentBytes) {
-    throw new GateError(
-      `The changed files hold ${megabytes(total)}, and the limit is ${megabytes(LIMITS.contentBytes)}. ${NARROW}`,
-    );
-  }
-  return readBlobs(store, oids);
+  checkContentSize(sum(oids.map((oid) => sizes.get(oid) ?? 0)));
+  const blobs = await readBlobs(store, oids);
+  checkGrowth(({ path, oid }) => blobs.has(oid) && !isBinary(path, blobs.get(oid) ?? Buffer.of()));
+  return blobs;
 }
 
-function contentOf(side: Side, bytes: Buffer | undefined, guard: boolean): Content {
-  const blank = { text: "", secrets: [], head: Buffer.from(bytes?.subarray(0, 256) ?? []), crlf: false };
+function contentOf(entry: Sorted, side: Side, bytes: Buffer | undefined): Content {
+  const blank = { text: "", secrets: [], head: Buffer.from(bytes?.subarray(0, 256) ?? []), crlf: false, encoding: "" };
   if (side.mode === SUBMODULE) return { ...blank, kind: "submodule", text: `Submodule at ${side.oid}` };
-  if (!bytes || (!guard && side.mode !== SYMLINK && isBinary(side.path, bytes))) return { ...blank, kind: "binary" };
+  if (!bytes || (!isGuard(entry) && side.mode !== SYMLINK && isBinary(side.path, bytes)))
+    return { ...blank, kind: "binary" };
   checkDiffSize(bytes.length / 2);
-  return { ...blank, kind: "text", ...maskSecrets(side.path, textOf(bytes)), crlf: bytes.includes("\r\n") };
+  // Some secrets are known by the name of their file, and a rename must not bring those to light.
+  const names = sidesOf(entry).map(({ path }) => path);
+  const masked = maskSecrets(names, textOf(bytes));
+  return { ...blank, kind: "text", ...masked, crlf: bytes.includes("\r\n"), encoding: encodingOf(bytes) };
 }
 
 function exclusionOf(entry: Sorted, contents: Content[]): string | null {
   const { before, after, risks, excluded } = entry;
   if (excluded || isGuard(entry)) return excluded;
+  if (unique(risks.map((risk) => JSON.stringify(risk))).length > 1) return null;
   if (contents.every(({ kind }) => kind === "submodule")) return "a submodule pointer";
   if (contents.every(({ kind }) => kind === "binary")) return "binary";
   const moved = before && after && before.oid === after.oid && before.mode === after.mode;
-  return moved && unique(risks.map((risk) => JSON.stringify(risk))).length === 1
-    ? `renamed from ${before.path}, unchanged`
-    : null;
+  // A link that moves points somewhere else.
+  return moved && after.mode !== SYMLINK ? `renamed from ${before.path}, unchanged` : null;
 }
 
 function remarksOn({ before, after }: Sorted, old: Content | null, now: Content | null): string[] {
+  const bothText = old?.kind === "text" && now?.kind === "text";
   return [
     after?.mode === SYMLINK && "a symbolic link, shown as its target",
     after && after.mode !== (before?.mode ?? "100644") && `mode ${before ? `${before.mode} to ` : ""}${after.mode}`,
-    now?.kind === "binary" && "now binary",
-    old?.kind === "text" &&
-      now?.kind === "text" &&
-      old.crlf !== now.crlf &&
-      `line ends now ${now.crlf ? "CRLF" : "LF"}`,
+    now?.kind === "binary" && (old?.kind === "binary" ? "binary" : "now binary"),
+    bothText && old.crlf !== now.crlf && `line ends now ${now.crlf ? "CRLF" : "LF"}`,
+    bothText && old.encoding !== now.encoding && `encoding now ${now.encoding}`,
   ].filter((remark) => typeof remark === "string");
 }
 
@@ -117,7 +108,7 @@ export async function readChangedFiles(home: string, store: Store, entries: read
   const read: { entry: Sorted; old: Content | null; now: Content | null }[] = [];
   for (const entry of entries) {
     const content = (side: Side | null) =>
-      side && contentOf(side, entry.withheld ? undefined : blobs.get(side.oid), isGuard(entry));
+      side && contentOf(entry, side, entry.withheld ? undefined : blobs.get(side.oid));
     read.push({ entry, old: content(entry.before), now: content(entry.after) });
     // Masking a large change takes seconds, and other activities must go on sending heartbeats.
     if (read.length % 50 === 0) await breathe();

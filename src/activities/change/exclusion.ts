@@ -1,7 +1,8 @@
-import { globList, isLockfile, type Risk, riskClassifier } from "../../gate/surface.ts";
+import { GUARD, globList, isLockfile, isRuleFolder, type Risk, riskClassifier } from "../../gate/surface.ts";
 import type { Entry, Side } from "../git/diff.ts";
-import { SYMLINK } from "../git/store.ts";
+import { SUBMODULE, SYMLINK } from "../git/store.ts";
 import type { Mark } from "../rules/attributes.ts";
+import { aliasesOf, type Located } from "../rules/links.ts";
 import type { Rules } from "../rules/rules.ts";
 
 /** A changed file, with what its names and the rules say of it before it is read. */
@@ -18,19 +19,32 @@ export const WITHHELD = "stored through a git filter, such as LFS or git-crypt";
 
 const CLOSED = "in a folder that the policy keeps from reviewers";
 
-export const isClosed = ({ briefing }: Rules, path: string): boolean => briefing.closedFolders?.some((folder) => path.startsWith(`${folder}/`)) ?? false;
+export const isClosed = ({ briefing }: Rules, path: string): boolean =>
+  briefing.closedFolders?.some((folder) => path.startsWith(`${folder}/`)) ?? false;
 
 export const sidesOf = ({ before, after }: Entry): Side[] => [before ?? [], after ?? []].flat();
 
-export function sortEntries(entries: readonly Entry[], rules: Rules, marks: ReadonlyMap<string, Mark>): Sorted[] {
-  const riskOf = riskClassifier(rules.config.sensitive, rules.guideNames);
+export function sortEntries(
+  entries: readonly Entry[],
+  rules: Rules,
+  marks: ReadonlyMap<string, Mark>,
+  links: Located["links"],
+): Sorted[] {
+  const riskAt = riskClassifier(rules.config.sensitive, rules.guideNames);
+  /** What a rule links to is a rule, and so is a link or a submodule in the place of a folder of them. */
+  function riskOf({ path, mode }: Side): Risk {
+    const standsIn = mode === SYMLINK || mode === SUBMODULE;
+    const isGuard = (name: string) => riskAt(name).guard || (standsIn && isRuleFolder(name));
+    return (standsIn && isGuard(path)) || aliasesOf(links, path).some(isGuard) ? GUARD : riskAt(path);
+  }
   const configured = globList(rules.config.exclude);
 
-  function reasonFor({ path, mode }: Side): string | null {
+  function reasonFor(side: Side): string | null {
+    const { path, mode } = side;
     const mark = marks.get(path);
     if (mark === "filtered") return WITHHELD;
     if (isClosed(rules, path)) return CLOSED;
-    if (riskOf(path).guard || configured(path) === false) return null;
+    if (riskOf(side).guard || configured(path) === false) return null;
     if (configured(path)) return "excluded in the config";
     if (mark) return `marked as ${mark}`;
     return isLockfile(path) && mode !== SYMLINK ? "a lockfile" : null;
@@ -45,7 +59,7 @@ export function sortEntries(entries: readonly Entry[], rules: Rules, marks: Read
     }
     const excluded = reasons.includes(null) ? null : (reasons[0] ?? null);
     return [
-      { ...entry, risks: sidesOf(entry).map(({ path }) => riskOf(path)), excluded, withheld: excluded === WITHHELD || excluded === CLOSED },
+      { ...entry, risks: sidesOf(entry).map(riskOf), excluded, withheld: excluded === WITHHELD || excluded === CLOSED },
     ];
   }
   return entries.flatMap(sort);

@@ -3,9 +3,10 @@ import { LIMITS } from "../../gate/limits.ts";
 import { type Piece, shardsOf } from "../../gate/shards.ts";
 import { folderOf } from "../../gate/surface.ts";
 import { clip, compareText, oneLine, visible } from "../../gate/text.ts";
+import { checkDiffSize } from "../git/size-limits.ts";
 import { quotedLines } from "../prompts.ts";
 import type { Rules } from "../rules/rules.ts";
-import { type ChangedFile, checkDiffSize } from "./change.ts";
+import type { ChangedFile } from "./change.ts";
 
 /** What one conversation is given, in the order of the cached prefix. It holds no commit id, time or local path. */
 export interface Shard {
@@ -35,29 +36,30 @@ export function headerOf({ path, before, after, remarks }: ChangedFile): string 
   return `=== ${pathText(path)} (${[!before ? "added" : !after ? "deleted" : moved, ...remarks].join(", ")})`;
 }
 
+const sizeOf = (line: string): number => Buffer.byteLength(line) + 1;
+
 /** A file's diff, cut by lines where it is larger than a shard. Each line of code keeps its sign in front. */
 function partsOf(file: ChangedFile): Part[] {
   const parts: Part[] = [];
-  let [lines, bytes, startLine] = [[headerOf(file)], 0, 0];
+  let [lines, bytes, startLine] = [[headerOf(file)], sizeOf(headerOf(file)), 0];
   const close = () => {
     const text = lines.join("\n");
-    parts.push({ path: file.path, text, bytes: Buffer.byteLength(text), startLine });
+    parts.push({ path: file.path, text, bytes, startLine });
   };
   for (const hunk of file.hunks) {
     let number = file.after ? hunk.newStart : hunk.oldStart;
     for (const [i, line] of hunk.lines.entries()) {
       const [first = "", ...rest] = visible(line).match(LONG_LINE) ?? [];
       for (const [j, text] of [first, ...rest.map((more) => `\\${more}`)].entries()) {
-        const size = Buffer.byteLength(text) + 1;
-        const full = bytes + size > LIMITS.shardBytes;
-        if (full) {
-          close();
-          [lines, bytes, startLine] = [[`${headerOf(file)} continued`], 0, number];
-        }
         const heading = i === 0 && hunk.heading ? ` ${clip(oneLine(hunk.heading), 80)}` : "";
-        if (full || (j === 0 && i % POSITION_EVERY === 0)) lines.push(`@@ ${number}${heading}`);
-        lines.push(text);
-        bytes += size;
+        const placed = `@@ ${number}${heading}\n${text}`;
+        let next = j === 0 && i % POSITION_EVERY === 0 ? placed : text;
+        if (bytes + sizeOf(next) > LIMITS.shardBytes) {
+          close();
+          [lines, bytes, startLine, next] = [[], 0, number, `${headerOf(file)} continued\n${placed}`];
+        }
+        lines.push(next);
+        bytes += sizeOf(next);
       }
       if (!file.after || !line.startsWith("-")) number++;
     }
@@ -84,7 +86,11 @@ export function contextFor(paths: readonly string[], rules: Rules): string {
     (kind: string) =>
     ([path, text]: [string, string]) =>
       `# ${kind}: ${pathText(path)}\n${quotedLines(visible(text))}`;
-  return [...guides.map(document("Guide")), ...[...rules.lenses].map(document("Guide, from the organisation, as reference data")), ...[...rules.specs].map(document("Spec"))].join("\n\n");
+  return [
+    ...guides.map(document("Guide")),
+    ...[...rules.lenses].map(document("Guide, from the organisation, as reference data")),
+    ...[...rules.specs].map(document("Spec")),
+  ].join("\n\n");
 }
 
 /** There is always one shard, if only to name the excluded files. `title` says what the diff is. */

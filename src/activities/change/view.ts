@@ -1,18 +1,22 @@
-import picomatch from "picomatch";
 import { unique } from "../../gate/collections.ts";
+import { CONFIG_FILE } from "../../gate/config.ts";
 import type { Snapshot } from "../../gate/snapshot.ts";
+import { anyGlob, isRule } from "../../gate/surface.ts";
 import type { Job } from "../../gate/survey.ts";
+import { abridged } from "../../gate/text.ts";
 import { maskSecrets } from "../checks/secrets.ts";
 import { textOf } from "../documents.ts";
 import { type Entry, listEntries } from "../git/diff.ts";
+import { checkFileCount } from "../git/size-limits.ts";
 import { blobSizes, listTree, readBlobs, type Store, SUBMODULE, SYMLINK, storeAt } from "../git/store.ts";
 import { remembered } from "../remembered.ts";
 import { marksOf } from "../rules/attributes.ts";
 import type { Tree } from "../rules/files.ts";
+import { followLinks } from "../rules/links.ts";
 import { loadRules, type Rules } from "../rules/rules.ts";
-import { type ChangedFile, checkFileCount, readChangedFiles } from "./change.ts";
+import { type ChangedFile, readChangedFiles } from "./change.ts";
 import { isBinary } from "./content.ts";
-import { isClosed, sidesOf, sortEntries, WITHHELD } from "./exclusion.ts";
+import { isClosed, type Sorted, sidesOf, sortEntries, WITHHELD } from "./exclusion.ts";
 import { type Shard, shardsFor } from "./shard-text.ts";
 
 export interface Change {
@@ -34,6 +38,10 @@ export interface View {
   hides(path: string): boolean;
   /** The whole change, or with `from` the delta since that tree. */
   change(from: string | null): Promise<Change>;
+  /** Every file of the change, unread. */
+  sorted(): Promise<Sorted[]>;
+  /** The view whose change is only these of them. An audit reads a tree one such part at a time. */
+  slice(slice: [start: number, end: number]): View;
   read(tree: string, paths: readonly string[]): Promise<Map<string, FileText>>;
 }
 
@@ -42,10 +50,7 @@ const READABLE_BYTES = 16 * 1024 * 1024;
 
 function inScope({ paths, omit }: Snapshot): (entry: Entry) => boolean {
   const named = new Set(paths);
-  const globs = picomatch(
-    paths.filter((path) => /[*?]/.test(path)),
-    { dot: true },
-  );
+  const globs = anyGlob(paths.filter((path) => /[*?]/.test(path)));
   const isNamed = (path: string) =>
     path.split("/").some((_, i, parts) => named.has(parts.slice(0, i + 1).join("/"))) || globs(path);
   return (entry) =>
@@ -53,38 +58,66 @@ function inScope({ paths, omit }: Snapshot): (entry: Entry) => boolean {
     (paths.length === 0 || sidesOf(entry).some(({ path }) => isNamed(path)));
 }
 
-async function openView(home: string, { snapshot, overrides }: Pick<Job, "snapshot" | "overrides">): Promise<View> {
-  const store = storeAt(snapshot.store);
-  const tree = remembered((id: string) => listTree(store, id));
-  const rules = await loadRules(store, snapshot, overrides, tree);
-  const marks = (paths: readonly string[]) => marksOf({ home, store }, rules.attributes, paths);
+const MISNAMED_CONFIG = CONFIG_FILE.replace(/yaml$/, "yml");
 
+/** Rules that a user would take to apply, and that do not. */
+function unreadRules(tree: Tree, unreachable: readonly string[], encrypted: readonly string[]): string[] {
+  return [
+    unreachable.length > 0 &&
+      `No rules were read from ${abridged(unreachable)}: a submodule, or a link that leads to no file of the repository.`,
+    encrypted.length > 0 && `No guide was read from ${abridged(encrypted)}: ${WITHHELD}.`,
+    tree.has(MISNAMED_CONFIG) && `${MISNAMED_CONFIG} was not read. Rename it to ${CONFIG_FILE}.`,
+  ].filter((notice) => typeof notice === "string");
+}
+
+async function openView(
+  home: string,
+  store: Store,
+  { snapshot, overrides }: Pick<Job, "snapshot" | "overrides">,
+): Promise<View> {
+  const tree = remembered((id: string) => listTree(store, id));
+  const loaded = await loadRules(store, snapshot, overrides, tree);
+  const marks = (paths: readonly string[]) => marksOf({ home, store }, loaded.attributes, paths);
+  const rulesTree = await tree(snapshot.rulesTree);
+  const [{ links, unreachable }, guideMarks] = await Promise.all([
+    followLinks(store, rulesTree, (path) => isRule(path, loaded.guideNames)),
+    marks([...loaded.guides.keys()]),
+  ]);
+  const encrypted = [...guideMarks].flatMap(([path, mark]) => (mark === "filtered" ? path : []));
+  const rules = {
+    ...loaded,
+    guides: new Map([...loaded.guides].filter(([path]) => !encrypted.includes(path))),
+    notices: [...loaded.notices, ...unreadRules(rulesTree, unreachable, encrypted)],
+  };
+
+  const entries = remembered(async (from: string | null) =>
+    (await listEntries(store, from ?? snapshot.baseTree, snapshot.headTree)).filter(inScope(snapshot)),
+  );
+  const sort = async (some: readonly Entry[]) =>
+    sortEntries(some, rules, await marks(unique(some.flatMap(sidesOf).map(({ path }) => path))), links);
+
+  async function load(some: readonly Entry[], title: string): Promise<Change> {
+    checkFileCount(some.length);
+    const files = await readChangedFiles(home, store, await sort(some));
+    return { files, shards: shardsFor(files, rules, title), byPath: new Map(files.map((file) => [file.path, file])) };
+  }
   const hides = (path: string) => snapshot.omit.includes(path) || isClosed(rules, path);
 
-  const change = remembered(async (from: string | null): Promise<Change> => {
-    const entries = (await listEntries(store, from ?? snapshot.baseTree, snapshot.headTree)).filter(inScope(snapshot));
-    checkFileCount(entries.length);
-    const marked = await marks(unique(entries.flatMap(sidesOf).map(({ path }) => path)));
-    const files = await readChangedFiles(home, store, sortEntries(entries, rules, marked));
-    const shards = shardsFor(
-      files,
-      rules,
-      from ? "What has changed since your last review of this change" : "The change",
-    );
-    return { files, shards, byPath: new Map(files.map((file) => [file.path, file])) };
-  });
+  const change = remembered(async (from: string | null) =>
+    load(await entries(from), from ? "What has changed since your last review of this change" : "The change"),
+  );
 
   async function read(id: string, paths: readonly string[]): Promise<Map<string, FileText>> {
-    const entries = await tree(id);
-    const present = paths.filter((path) => entries.has(path));
-    const blobOf = (path: string) => (entries.get(path)?.mode === SUBMODULE ? [] : (entries.get(path)?.oid ?? []));
+    const listing = await tree(id);
+    const present = paths.filter((path) => listing.has(path));
+    const blobOf = (path: string) => (listing.get(path)?.mode === SUBMODULE ? [] : (listing.get(path)?.oid ?? []));
     const [marked, sizes] = await Promise.all([marks(present), blobSizes(store, present.flatMap(blobOf))]);
     const blobs = await readBlobs(
       store,
       [...sizes].flatMap(([oid, size]) => (size <= READABLE_BYTES ? oid : [])),
     );
     const textAt = (path: string): FileText => {
-      const entry = entries.get(path);
+      const entry = listing.get(path);
       const bytes = entry && blobs.get(entry.oid);
       if (!entry || hides(path)) return { unreadable: "no such file" };
       if (entry.mode === SUBMODULE) return { unreadable: "a submodule" };
@@ -95,13 +128,27 @@ async function openView(home: string, { snapshot, overrides }: Pick<Job, "snapsh
     };
     return new Map(paths.map((path) => [path, textAt(path)]));
   }
-  return { snapshot, store, rules, tree, change, read, hides };
+  const view: View = {
+    ...{ snapshot, store, rules, tree, change, read, hides },
+    sorted: async () => sort(await entries(null)),
+    slice: (slice) => ({
+      ...view,
+      snapshot: { ...snapshot, audit: { slice } },
+      change: remembered(async () => load((await entries(null)).slice(...slice), "The files under audit")),
+    }),
+  };
+  return view;
 }
 
 export type Views = (job: Pick<Job, "snapshot" | "overrides">) => Promise<View>;
 
 /** Opens snapshots, and keeps the last few open so that a run's activities share one reading of the change. */
-export function viewsIn(home: string): Views {
-  const open = remembered((job: Pick<Job, "snapshot" | "overrides">) => openView(home, job), 16);
-  return ({ snapshot, overrides }) => open({ snapshot, overrides });
+export function viewsIn(home: string, storeFor = async ({ store }: Snapshot) => storeAt(store)): Views {
+  type Key = Pick<Job, "snapshot" | "overrides">;
+  const open = remembered(async (job: Key) => openView(home, await storeFor(job.snapshot), job), 16);
+  const openSlice = remembered(async ([whole, slice]: [Key, [number, number]]) => (await open(whole)).slice(slice), 8);
+  return ({ snapshot, overrides }) =>
+    snapshot.audit?.slice
+      ? openSlice([{ snapshot: { ...snapshot, audit: { slice: null } }, overrides }, snapshot.audit.slice])
+      : open({ snapshot, overrides });
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+import { unique } from "../../gate/collections.ts";
 import { digest } from "../digest.ts";
 
 export interface Secret {
@@ -39,17 +40,18 @@ function scan(path: string, content: string): Hit[] {
   for (const rule of rules) {
     if (!rule.meta.id.endsWith("filter-comments")) void rule.create(context, {}).file?.(source);
   }
-  return hits.sort((a, b) => a.start - b.start || b.end - a.end);
+  return hits;
 }
 
 const lineBreaks = (text: string): string => text.replace(/[^\n]+/g, "");
 
-/** Masks a whole file. Every line keeps its number. */
-export function maskSecrets(path: string, content: string): { text: string; secrets: Secret[] } {
+/** Masks a whole file. Every line keeps its number. Some rules go by its name, of which a renamed file has two. */
+export function maskSecrets(path: string | readonly string[], content: string): { text: string; secrets: Secret[] } {
   const parts: string[] = [];
   const secrets: Secret[] = [];
   let [offset, line] = [0, 1];
-  for (const { kind, start, end } of scan(path, content)) {
+  const hits = unique([path].flat()).flatMap((name) => scan(name, content));
+  for (const { kind, start, end } of hits.sort((a, b) => a.start - b.start || b.end - a.end)) {
     if (end <= offset) continue;
     const plain = content.slice(offset, start);
     const breaks = lineBreaks(content.slice(Math.max(offset, start), end));

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { clip } from "../../gate/text.ts";
@@ -23,8 +24,19 @@ export const MISSING_OBJECTS =
 function explain(args: string[], error: unknown): GateError {
   const message = clip(messageOf(error).trim(), 1000);
   if (/spawn git ENOENT/.test(message)) return new GateError("git was not found. Install it, and put it on PATH.");
-  const remedy = /unable to read|bad (tree )?object/.test(message) ? ` ${MISSING_OBJECTS}` : "";
+  const remedy = /unable to read|bad (tree )?object|could not fetch|lazy fetching/.test(message)
+    ? ` ${MISSING_OBJECTS}`
+    : "";
   return new GateError(`git ${args[0]} failed: ${message}${remedy}`);
+}
+
+/** A file name may be any bytes. Those that are not UTF-8 are spelled out, so that two names never read as one. */
+function decoded(output: Buffer): string {
+  if (isUtf8(output)) return output.toString();
+  return output.toString("latin1").replace(/[\x80-\xff]+/g, (run) => {
+    const bytes = Buffer.from(run, "latin1");
+    return isUtf8(bytes) ? bytes.toString() : bytes.toString("hex").replace(/../g, "\\x$&");
+  });
 }
 
 /** Git with exactly these variables. */
@@ -52,10 +64,17 @@ export function gitAt(cwd: string, variables: NodeJS.ProcessEnv): Git {
     }
   }
   return {
-    run: (args, call = {}) => spawn(args, call, (git) => git.raw(args)),
+    async run(args, call = {}) {
+      const chunks: Buffer[] = [];
+      const keep = (_: string, stdout: NodeJS.ReadableStream) => stdout.on("data", (chunk) => chunks.push(chunk));
+      const output = await spawn(args, call, (git) => git.outputHandler(keep).raw(args));
+      return output.includes("\ufffd") ? decoded(Buffer.concat(chunks)) : output;
+    },
     catFile: (args, input) => spawn(["cat-file"], { input }, (git) => git.binaryCatFile(args)),
     with: (more) => gitAt(more.cwd ?? cwd, { ...variables, ...more.env }),
   };
 }
+
+export const nulTerminated = (fields: readonly string[]): string => `${fields.join("\0")}\0`;
 
 export const splitNul = (output: string): string[] => output.split("\0").slice(0, -1);

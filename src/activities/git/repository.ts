@@ -90,29 +90,41 @@ export async function findCommits(git: Git, refs: readonly string[]): Promise<(C
   });
 }
 
+/** A ref or an id, as a person would say it. */
+export const short = (ref: string): string =>
+  /^[0-9a-f]{40,}$/.test(ref) ? ref.slice(0, 10) : ref.replace(/^refs\/(heads|remotes)\//, "");
+
 export async function commitNamed(repository: Repository, ref: string): Promise<Commit> {
   const [commit] = await findCommits(repository.git, [ref]);
   if (commit) return commit;
   const remedy = repository.shallow
     ? "This is a shallow clone: fetch it, with its history"
     : "Check the name, or fetch it";
-  throw new GateError(`"${ref}" is not a commit in this repository. ${remedy} (git fetch origin BRANCH).`);
+  throw new GateError(
+    `"${ref.replace(/^refs\/remotes\//, "")}" is not a commit in this repository. ${remedy} (git fetch origin BRANCH).`,
+  );
 }
 
-export async function mergeBase(repository: Repository, base: string, head: string, names: string): Promise<Commit> {
+/** Null when the two share no history. */
+export async function mergeBase(
+  repository: Repository,
+  base: string,
+  head: string,
+  names: string,
+): Promise<Commit | null> {
   const id = (await repository.git.run(["merge-base", base, head], { allow: [1] })).trim();
   if (id) return commitNamed(repository, id);
+  if (!repository.shallow) return null;
   throw new GateError(
-    repository.shallow
-      ? `${names} have no merge base in this shallow clone. Run \`git fetch --unshallow\`, or in CI set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab).`
-      : `${names} share no history, so they have no merge base. Name another --base.`,
+    `${names} have no merge base in this shallow clone. Run \`git fetch --unshallow\`, or in CI set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab).`,
   );
 }
 
 /** The branch that changes are merged into, as this repository best knows it. */
 export async function defaultBranch({ git, config }: Repository): Promise<{ ref: string; tip: Commit } | null> {
   const names = ["main", "master", config.get("init.defaultbranch") ?? [], "trunk", "develop"].flat();
-  const refs = ["origin/HEAD", ...names.map((name) => `origin/${name}`), ...names];
+  const remote = ["HEAD", ...names].map((name) => `refs/remotes/origin/${name}`);
+  const refs = [...remote, ...names.map((name) => `refs/heads/${name}`)];
   const tips = await findCommits(git, refs);
   return refs.flatMap((ref, i) => (tips[i] ? [{ ref, tip: tips[i] }] : []))[0] ?? null;
 }

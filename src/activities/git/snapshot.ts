@@ -1,5 +1,7 @@
+import { existsSync, realpathSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { isAbsolute, posix, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, posix, relative, resolve, sep } from "node:path";
+import { uniqueBy } from "../../gate/collections.ts";
 import { GateError } from "../../gate/errors.ts";
 import type { Snapshot, StoredFile } from "../../gate/snapshot.ts";
 import { maskSecrets } from "../checks/secrets.ts";
@@ -26,12 +28,24 @@ export interface SnapshotOptions extends Naming {
   runDir?: string;
 }
 
+function within(root: string, file: string): string | null {
+  const path = relative(root, file).split(sep).join(posix.sep);
+  return path === ".." || path.startsWith("../") || isAbsolute(path) ? null : path;
+}
+
+/** A link may lead into the repository, as /tmp does on macOS. Links within it are not followed. */
+function entering(root: string, file: string): string | null {
+  const folder = dirname(file);
+  if (folder === file) return null;
+  const above = entering(root, folder);
+  if (above !== null) return posix.join(above, relative(folder, file));
+  return existsSync(file) ? within(root, realpathSync(file)) : null;
+}
+
 /** The path from the repository's root, or null for one outside it. */
 export function repositoryPath({ root, prefix }: Repository, typed: string): string | null {
-  const path = relative(root, resolve(root, prefix, typed))
-    .split(sep)
-    .join(posix.sep);
-  return path === ".." || path.startsWith("../") || isAbsolute(path) ? null : path;
+  const file = resolve(root, prefix, typed);
+  return within(root, file) ?? entering(root, file);
 }
 
 /** A document that the user names. In a pull request's checkout, a link could point it at anything on the machine. */
@@ -52,6 +66,15 @@ export async function storeSpec(repository: Repository, store: Store, typed: str
   return { path: name, oid: await writeBlob(store, text) };
 }
 
+/** Specs from outside the repository go by their last name alone, which two may share. */
+async function storeSpecs(repository: Repository, store: Store, typed: readonly string[]): Promise<StoredFile[]> {
+  const stored = await Promise.all(typed.map((each) => storeSpec(repository, store, each)));
+  return uniqueBy(stored, ({ path, oid }) => oid + path).map(({ path, oid }, i, specs) => ({
+    path: specs.findIndex((other) => other.path === path) < i ? `${path} (${i + 1})` : path,
+    oid,
+  }));
+}
+
 function narrowing(repository: Repository, typed: readonly string[]): string[] {
   const paths = typed.map((each) => {
     const path = repositoryPath(repository, each);
@@ -59,13 +82,6 @@ function narrowing(repository: Repository, typed: readonly string[]): string[] {
     return path;
   });
   return paths.includes("") ? [] : paths.sort();
-}
-
-/** Only a folder with nothing tracked in it is wholly the gate's: `--run-dir src` must not hide new code. */
-async function ownFolder(repository: Repository, typed: string | undefined): Promise<string[]> {
-  const folder = typed && repositoryPath(repository, typed);
-  if (!folder) return [];
-  return (await repository.git.run(["ls-files", "--", `:(top,literal)${folder}`])) === "" ? [folder] : [];
 }
 
 /** Pins the change as git trees in a private store. The user's repository is not written to. */
@@ -76,20 +92,36 @@ export async function takeSnapshot(
   const { home, repository, env } = place;
   const store = await openStore(home, repository);
   const paths = narrowing(repository, options.paths ?? []);
-  const omit = (options.outputs ?? []).flatMap((typed) => repositoryPath(repository, typed) || []);
-  const folders = await Promise.all([options.runDir, home].map((folder) => ownFolder(repository, folder)));
+  const inside = (typed: readonly (string | undefined)[]) =>
+    typed.flatMap((each) => (each && repositoryPath(repository, each)) || []);
+  const omit = inside(options.outputs ?? []);
+  const outputs = { files: omit, folders: inside([options.runDir, home]) };
 
-  return readWorkTree({ ...place, store }, [...omit, ...folders.flat()], async (workTree) => {
+  return readWorkTree({ ...place, store }, { outputs, narrowed: paths.length > 0 }, async (workTree) => {
     const [selection, localRules, specs] = await Promise.all([
       selectChange({ repository, workTree, env }, options),
       workTree.localRules(),
-      Promise.all((options.specs ?? []).map((typed) => storeSpec(repository, store, typed))),
+      storeSpecs(repository, store, options.specs ?? []),
     ]);
     const { base, head, baseTip } = selection;
     const { rulesFrom } = options;
     const rules = rulesFrom === undefined || rulesFrom === "disk" ? baseTip : await commitNamed(repository, rulesFrom);
     const rulesTree = rulesFrom === "disk" ? await workTree.workingTree() : rules.tree;
     const trees = { base: base.id, head: head.id, baseTree: base.tree, headTree: head.tree, rulesTree };
-    return { ...selection, snapshot: { store: store.path, workDir: repository.root, ...trees, localRules, specs, paths, omit } };
+    return {
+      ...selection,
+      baseTip: rules,
+      snapshot: {
+        store: store.path,
+        remote: null,
+        audit: null,
+        workDir: repository.root,
+        ...trees,
+        localRules,
+        specs,
+        paths,
+        omit,
+      },
+    };
   });
 }

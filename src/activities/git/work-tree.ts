@@ -2,36 +2,33 @@ import { copyFile, readdir, readFile, stat, utimes, writeFile } from "node:fs/pr
 import { join } from "node:path";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import type { LocalRule } from "../../gate/snapshot.ts";
-import { GUIDE_NAMES, isRule } from "../../gate/surface.ts";
 import { ifMissing, writeAtomic } from "../state/files.ts";
 import { inScratch } from "../state/scratch.ts";
-import { type Git, splitNul } from "./git.ts";
+import type { Git } from "./git.ts";
+import { localRules } from "./local-rules.ts";
 import type { Repository } from "./repository.ts";
+import { checkFileCount } from "./size-limits.ts";
 import { layOutGitDir, quoted, type Store } from "./store.ts";
+import { type Outputs, setAside, stageAll, untrackedFiles } from "./working-files.ts";
 
 /** The user's index and files, read through a throwaway git folder, so that their filters and hooks never run. */
 export interface WorkTree {
   stagedTree(): Promise<string>;
   /** Staged, unstaged and untracked files together. */
   workingTree(): Promise<string>;
+  /** The same, as the head of a change: too many new files are refused before any is stored. */
+  changedTree(): Promise<string>;
+  /** The nested repositories that are not in those trees. */
+  leftOut: readonly string[];
   /** Whether any of those differ from the commit. It stores nothing, however large they are. */
   differsFrom(commit: string): Promise<boolean>;
   localRules(): Promise<LocalRule[]>;
 }
 
-const CARRIED_SETTINGS = ["filemode", "symlinks", "ignorecase", "precomposeunicode", "excludesfile"];
+const CARRIED_SETTINGS = ["filemode", "symlinks", "ignorecase", "precomposeunicode", "excludesfile", "sparsecheckout"];
 
 // With these off, a change's own attributes cannot keep code out of the snapshot.
 const ATTRIBUTES = "* -filter -ident !working-tree-encoding text=auto !eol\n";
-
-const LOCAL_RULE_PLACES = [
-  ".review-gate.yaml",
-  ".claude/agents",
-  ".claude/rules",
-  ".claude/org-hub.json",
-  ".agentic/guides",
-  ...GUIDE_NAMES,
-];
 
 async function copyIndex(repository: Repository, gitDir: string): Promise<void> {
   const stats = await stat(repository.indexFile).catch(ifMissing(null));
@@ -44,36 +41,18 @@ async function copyIndex(repository: Repository, gitDir: string): Promise<void> 
   }
 }
 
+/** A partial clone lacks the files outside its sparse checkout. */
 async function writeTree(git: Git): Promise<string> {
-  const tree = await git.run(["write-tree"]).catch((error) => {
+  const tree = await git.run(["write-tree", "--missing-ok"]).catch((error) => {
     if (!/unmerged/.test(messageOf(error))) throw error;
     throw new GateError("The index has unmerged files. Resolve the conflicts and stage them first.");
   });
   return tree.trim();
 }
 
-async function localRules(git: Git): Promise<LocalRule[]> {
-  const untracked = splitNul(await git.run(["ls-files", "-z", "--others", "--", ...LOCAL_RULE_PLACES]));
-  const rules = untracked.filter((path) => isRule(path, GUIDE_NAMES) && !path.includes("\n"));
-  if (rules.length === 0) return [];
-  const input = `${rules.join("\0")}\0`;
-  const fields = splitNul(await git.run(["check-ignore", "-z", "-v", "--stdin"], { input, allow: [1] }));
-  const ignored: Omit<LocalRule, "oid">[] = [];
-  for (let i = 0; i < fields.length; i += 4) {
-    const [file = "", , pattern = "", path = ""] = fields.slice(i, i + 4);
-    if (!pattern.startsWith("!"))
-      ignored.push({ path, ignoredBy: { file: file.endsWith(".gitignore") ? file : "", pattern } });
-  }
-  if (ignored.length === 0) return [];
-  const paths = `${ignored.map(({ path }) => path).join("\n")}\n`;
-  const oids = (await git.run(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input: paths })).split("\n");
-  return ignored.map((rule, i) => ({ ...rule, oid: oids[i] ?? "" }));
-}
-
-/** `unseen` are repository paths to leave out while they are untracked. */
 export function readWorkTree<T>(
   at: { home: string; repository: Repository; store: Store; env: NodeJS.ProcessEnv },
-  unseen: readonly string[],
+  { outputs, narrowed }: { outputs: Outputs; narrowed: boolean },
   read: (workTree: WorkTree) => Promise<T>,
 ): Promise<T> {
   const { home, repository, store, env } = at;
@@ -89,9 +68,8 @@ export function readWorkTree<T>(
       "untrackedCache = false",
     ]);
     const excludes = await readFile(repository.excludeFile).catch(ifMissing(Buffer.alloc(0)));
-    const ours = unseen.map((path) => `\n/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
     await Promise.all([
-      writeFile(join(gitDir, "info/exclude"), [excludes, ...ours]),
+      writeFile(join(gitDir, "info/exclude"), excludes),
       writeFile(join(gitDir, "info/attributes"), ATTRIBUTES),
       copyIndex(repository, gitDir),
     ]);
@@ -103,21 +81,39 @@ export function readWorkTree<T>(
         ...{ GIT_DIR: gitDir, GIT_WORK_TREE: repository.root, GIT_OBJECT_DIRECTORY: join(store.path, "objects") },
       },
     });
+    const sparse = repository.config.has("core.sparsecheckout");
+    const leftOut: string[] = [];
+    let own: Promise<string[]> | undefined;
+    const ownPaths = () => (own ??= setAside(git, gitDir, outputs));
+    async function workingTree(check?: (untracked: number) => void): Promise<string> {
+      const paths = await ownPaths();
+      const untracked = await untrackedFiles(git);
+      check?.(untracked.length);
+      leftOut.push(...(await stageAll({ git, gitDir, sparse }, untracked, paths)).leftOut);
+      return writeTree(git);
+    }
+    async function differsFrom(commit: string): Promise<boolean> {
+      await ownPaths();
+      await writeAtomic(join(gitDir, "HEAD"), `${commit}\n`);
+      const status = await git.run(["status", "--porcelain", "--branch", "--no-renames", "--ignore-submodules=dirty"]);
+      return status.trimEnd().includes("\n");
+    }
+
+    // When one reading fails the others go on, and the folder cannot be removed while they write to it.
+    const begun: Promise<unknown>[] = [];
+    function begin<R>(reading: Promise<R>): Promise<R> {
+      begun.push(reading);
+      return reading;
+    }
     return read({
-      stagedTree: () => writeTree(git),
-      workingTree: () => git.run(["add", "--all", "--verbose"]).then(() => writeTree(git)),
-      async differsFrom(commit) {
-        await writeAtomic(join(gitDir, "HEAD"), `${commit}\n`);
-        const status = await git.run([
-          "status",
-          "--porcelain",
-          "--branch",
-          "--no-renames",
-          "--ignore-submodules=dirty",
-        ]);
-        return status.trimEnd().includes("\n");
-      },
-      localRules: () => localRules(git),
+      leftOut,
+      stagedTree: () => begin(writeTree(git)),
+      workingTree: () => begin(workingTree()),
+      changedTree: () => begin(workingTree(narrowed ? undefined : checkFileCount)),
+      differsFrom: (commit) => begin(differsFrom(commit)),
+      localRules: () => begin(localRules(git, repository.root)),
+    }).finally(async () => {
+      for (const reading of begun) await reading.catch(() => {});
     });
   });
 }

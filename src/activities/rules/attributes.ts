@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { splitNul } from "../git/git.ts";
+import { nulTerminated, splitNul } from "../git/git.ts";
 import type { Store } from "../git/store.ts";
 import { inScratch } from "../state/scratch.ts";
 
@@ -31,7 +31,7 @@ export async function marksOf(
     }
     const git = at.store.git.with({ cwd: folder, env: { GIT_WORK_TREE: folder } });
     return git.run(["check-attr", "-z", "--stdin", ...ATTRIBUTES.map(([name]) => name)], {
-      input: `${paths.join("\0")}\0`,
+      input: nulTerminated(paths),
     });
   });
   const fields = splitNul(output);

@@ -31,6 +31,10 @@ export function parseConfig(text: string, name: string, remedy: string): ConfigF
     fault(offsetOf(path), path.length > 0 ? `${path.join(".")}: ${problem}` : problem);
 
   visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      throw fault(alias.range?.[0] ?? 0, `not valid YAML: *${alias.source} needs quotes, since it starts with *`);
+    },
     Pair(_, { key, value }) {
       // YAML reads a fingerprint such as 123456789012 or 12345678e012 as a number.
       if (isScalar(key) && key.value === "fingerprint" && isScalar(value)) value.value = value.source;
@@ -43,7 +47,7 @@ export function parseConfig(text: string, name: string, remedy: string): ConfigF
     throw fault(0, `not valid YAML: ${messageOf(error)}. Quote values that start with ! or *`);
   }
   // A key whose entries are all commented out has the value null.
-  const isEmptied = ([key, value]: [string, unknown]) => value === null && key in Config.shape;
+  const isEmptied = ([key, value]: [string, unknown]) => value === null && Object.hasOwn(Config.shape, key);
   const given = isMap(document.contents)
     ? Object.fromEntries(Object.entries(data as object).filter((e) => !isEmptied(e)))
     : data;

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { isRuleFolder } from "../../gate/surface.ts";
+import { readBlobs, type Store, SUBMODULE, SYMLINK, type TreeEntry } from "../git/store.ts";
+
+const MOST_STEPS = 8;
+
+/** A path as a reader of the checkout would give it, and the path in the tree that it leads to. */
+interface Route {
+  seen: string;
+  real: string;
+}
+
+export interface Located {
+  /** The blob of each wanted path. */
+  files: Map<string, string>;
+  /** The links that were followed, to a file or to a folder. */
+  links: Route[];
+  /** Wanted paths and rule folders that lead out of the tree: to a submodule, another place on disk, or nowhere. */
+  unreachable: string[];
+}
+
+/** Finds the wanted paths, through links within the tree such as one from CLAUDE.md to AGENTS.md. */
+export async function followLinks(
+  store: Store,
+  tree: ReadonlyMap<string, TreeEntry>,
+  wanted: (path: string) => boolean,
+): Promise<Located> {
+  const located: Located = { files: new Map(), links: [], unreachable: [] };
+  const entered = new Set<string>();
+  let routes: Route[] = [...tree.keys()].map((path) => ({ seen: path, real: path }));
+  for (let step = 0; routes.length > 0; step++) {
+    const links: (Route & { oid: string })[] = [];
+    for (const { seen, real } of routes) {
+      const entry = tree.get(real);
+      if (!entry || !(wanted(seen) || isRuleFolder(seen))) continue;
+      const isLink = entry.mode === SYMLINK;
+      if (entry.mode === SUBMODULE || (isLink && step === MOST_STEPS)) located.unreachable.push(seen);
+      else if (isLink) links.push({ seen, real, oid: entry.oid });
+      else if (wanted(seen)) located.files.set(seen, entry.oid);
+    }
+    const texts = await readBlobs(
+      store,
+      links.map(({ oid }) => oid),
+    );
+    routes = links.flatMap(({ seen, real: link, oid }) => {
+      const text = String(texts.get(oid));
+      const real = posix.isAbsolute(text) ? text : posix.join(posix.dirname(link), text).replace(/\/$/, "");
+      located.links.push({ seen, real });
+      if (tree.has(real)) return { seen, real };
+      // A link to a folder may lead back to itself.
+      if (entered.has(link)) return [];
+      entered.add(link);
+      const inner = [...tree.keys()].filter((path) => path.startsWith(`${real}/`));
+      if (inner.length === 0) located.unreachable.push(seen);
+      return inner.map((path) => ({ seen: seen + path.slice(real.length), real: path }));
+    });
+  }
+  return located;
+}
+
+/** The other paths by which links lead to this one. */
+export const aliasesOf = (links: Located["links"], path: string): string[] =>
+  links.flatMap(({ seen, real }) => (`${path}/`.startsWith(`${real}/`) ? seen + path.slice(real.length) : []));
