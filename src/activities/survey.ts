@@ -18,6 +18,7 @@ import { inherit } from "./change/inheritance.ts";
 import type { View, Views } from "./change/view.ts";
 import { runChecks } from "./checks/run.ts";
 import { digest } from "./digest.ts";
+import { refit } from "./fix/refit.ts";
 import { listEntries } from "./git/diff.ts";
 import { remembered } from "./remembered.ts";
 import { parseConfig } from "./rules/config.ts";
@@ -58,7 +59,7 @@ export async function passedOverRules({ snapshot, store, rules, tree, read }: Vi
     : [];
 }
 
-function checkNames(only: readonly string[], candidates: readonly Candidate[]): void {
+export function checkNames(only: readonly string[], candidates: readonly Candidate[]): void {
   const names = candidates.map(({ name }) => name);
   const unknown = only.find((name) => !names.includes(name));
   if (unknown !== undefined)
@@ -89,10 +90,12 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
     });
   }
   checkNames(request.only, candidates);
-  const passedOver = await passedOverRules(view);
-  const checked = await runChecks(view, env);
+  // An audit's shard adds no dependency and edits no rule, and the audit applies the dismissals to all at once.
+  const { audit } = view.snapshot;
+  const passedOver = audit ? [] : await passedOverRules(view);
+  const checked = await runChecks(view, audit ? null : env);
 
-  const dismiss = [...config.dismiss, ...request.dismissed];
+  const dismiss = audit ? [] : [...config.dismiss, ...request.dismissed];
   const dismissedLast = (a: Claim, b: Claim) => Number(!!dismissalOf(a, dismiss)) - Number(!!dismissalOf(b, dismiss));
   const checks = fitting(
     checked.claims.toSorted((a, b) => dismissedLast(a, b) || bySeverity(a, b)),
@@ -113,7 +116,9 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
     });
 
   const unpriced = unique(
-    [model, ...candidates.map((each) => each.model)].flatMap(({ id, priced }) => (priced ? [] : id)),
+    [model, request.secondOpinion?.model ?? model, ...candidates.map((each) => each.model)].flatMap(({ id, priced }) =>
+      priced ? [] : id,
+    ),
   );
   const { policy, failOn, budgetUsd, labels } = config;
   return {
@@ -131,7 +136,7 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
     hasSpec: specs.size > 0,
     circumstances: { noisy },
     ...{ candidates, consultations, checks, gaps },
-    inheritance: await inherit(view, request, rulesDigest(view, request.job)),
+    inheritance: refit(await inherit(view, request, rulesDigest(view, request.job)), change, request),
     notices: [
       ...view.rules.notices,
       ...passedOver,

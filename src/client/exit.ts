@@ -3,7 +3,7 @@ import type { Outcome } from "../gate/report.ts";
 
 export const EXIT_CODES: Record<Outcome, number> = { passed: 0, blocked: 1, incomplete: 2, waiting: 3 };
 
-const CLEAN_UP_MS = 4000;
+let cleanUpMs = 4000;
 
 const cleanUps: (() => unknown)[] = [];
 let leaving: Promise<never> | undefined;
@@ -14,7 +14,8 @@ export const beforeExit = (cleanUp: () => unknown): void => void cleanUps.unshif
 let stopCode: number | undefined;
 
 /** For a command that runs until it is stopped, and so has not failed when it is. */
-export function stayUntilStopped(): void {
+export function stayUntilStopped(graceMs = 0): void {
+  cleanUpMs += graceMs;
   stopCode = 0;
 }
 
@@ -31,7 +32,7 @@ export function exit(code: number, lastWords?: () => void): Promise<never> {
           .then(each)
           .catch(() => {});
     };
-    await Promise.race([cleanUp(), sleep(CLEAN_UP_MS)]);
+    await Promise.race([cleanUp(), sleep(cleanUpMs)]);
     lastWords?.();
     await new Promise((resolve) => process.stderr.write("", resolve));
     process.exit(code);

@@ -30,6 +30,7 @@ export async function listGates(session: Session, only: { id?: string; repositor
   } else {
     const query = `ExecutionStatus = "Running" AND WorkflowType IN (${[...KINDS.keys()].map((type) => `"${type}"`).join(", ")})`;
     for await (const run of client.workflow.list({ query })) {
+      if (run.parentExecution) continue;
       if (!only.repository || run.workflowId.split("-")[1] === repositoryTag(only.repository)) runs.push(run);
     }
   }

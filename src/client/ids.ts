@@ -14,3 +14,6 @@ export const reviewIdPrefix = (repository: string, track: string): string =>
 
 export const planId = (repository: string, branch: string, plan: string): string =>
   `plan-${repositoryTag(repository)}-${digest([branch, plan], 12)}`;
+
+export const scheduleId = (repository: string, branch: string): string =>
+  `nightly-${repositoryTag(repository)}-${digest(branch, 6)}`;

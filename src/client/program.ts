@@ -4,6 +4,7 @@ import { beforeExit, exit } from "./exit.ts";
 import { filled } from "./options.ts";
 import { addCi } from "./usage/ci.ts";
 import { addDecisions, addPlan } from "./usage/decisions.ts";
+import { addFleet } from "./usage/fleet.ts";
 import { addProof } from "./usage/proof.ts";
 import { addReview, addReviewers } from "./usage/review.ts";
 import type { AddCommand } from "./usage/shared.ts";
@@ -19,17 +20,20 @@ export function createProgram(): Command {
     .exitOverride();
 
   const add: AddCommand = (name, load, parent = program) =>
-    parent.command(name).action(async function (this: Command) {
-      const [{ openSession }, { run }] = await Promise.all([import("./session.ts"), load()]);
-      const session = openSession({ cwd: program.opts().C ?? ".", env: process.env, stderr: process.stderr });
-      beforeExit(session.close);
-      await exit(await run(session, this.opts() as never, ...(this.processedArgs as never[])));
-    });
+    !load
+      ? parent.command(name)
+      : parent.command(name).action(async function (this: Command) {
+          const [{ openSession }, { run }] = await Promise.all([import("./session.ts"), load()]);
+          const session = openSession({ cwd: program.opts().C ?? ".", env: process.env, stderr: process.stderr });
+          beforeExit(session.close);
+          await exit(await run(session, this.opts() as never, ...(this.processedArgs as never[])));
+        });
 
   const review = addReview(add);
   addPlan(add);
   addDecisions(add);
   addReviewers(add);
+  addFleet(add);
   addCi(add, review);
   addProof(add, review);
   return program;

@@ -2,18 +2,25 @@ import { randomUUID } from "node:crypto";
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Client, WorkflowFailedError } from "@temporalio/client";
-import type { Worker } from "@temporalio/worker";
+import type { Worker, WorkerOptions } from "@temporalio/worker";
 import { withoutCredentials } from "../activities/model/errors.ts";
 import { abandonedFolders, ownFolder } from "../activities/state/scratch.ts";
-import { GateError, messageOf } from "../gate/errors.ts";
+import { deepestMessage, GateError, messageOf } from "../gate/errors.ts";
 import { createActivities } from "../worker/activities.ts";
 import type { Cluster } from "../worker/cluster.ts";
 import { connectWorker, createWorker } from "../worker/worker.ts";
 import type * as workflows from "../workflows/index.ts";
-import { DRAFTS_QUEUE, WAITS_QUEUE } from "../workflows/messages.ts";
+import { DRAFTS_QUEUE, FLEET_QUEUE, priorityOf, WAITS_QUEUE } from "../workflows/messages.ts";
+import { followRemote, resultOf } from "./remote-run.ts";
 import type { Session } from "./session.ts";
 
 type Workflows = typeof workflows;
+
+interface Run {
+  id: string;
+  summary: string;
+  remote?: boolean;
+}
 
 /** A command's connection to its cluster, and the workers that it brings. */
 export interface Temporal {
@@ -21,12 +28,17 @@ export interface Temporal {
   cluster: Cluster;
   /** Rejects if the embedded server is lost or a worker dies. Race any long wait against it. */
   broken: Promise<never>;
-  /** Runs a short workflow to its end, on a queue private to this command, which has the snapshot and the key. */
+  /**
+   * Runs a short workflow to its end: on a queue private to this command, which has the snapshot and the key, or with
+   * `remote` on the fleet's.
+   */
   run<N extends keyof Workflows>(
     name: N,
     input: Parameters<Workflows[N]>[0],
-    label: { id: string; summary: string },
+    how: Run,
   ): Promise<Awaited<ReturnType<Workflows[N]>>>;
+  /** Starts a worker on a queue that others poll too. It is shut down gracefully when the command ends. */
+  serve(taskQueue: string, options: Partial<WorkerOptions>): Promise<Worker>;
   /** Serves the workflows that wait for people. */
   attend(): Promise<void>;
   /** Writes the drafts that they ask for. Only a command that stays until one is done takes that on. */
@@ -49,14 +61,6 @@ async function endAbandonedRuns(client: Client, home: string): Promise<void> {
     }
     await rm(folder, { recursive: true, force: true });
   }
-}
-
-/** What a workflow failed of, without Temporal's wrappers. */
-export function failureOf(error: unknown): unknown {
-  if (!(error instanceof WorkflowFailedError)) return error;
-  let cause: Error = error;
-  while (cause.cause instanceof Error) cause = cause.cause;
-  return new GateError(`The workflow failed: ${cause.message}`);
 }
 
 export async function connectTemporal(session: Session, cluster: Cluster): Promise<Temporal> {
@@ -83,7 +87,7 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
 
   const running = new Set<string>();
   const workers = new Map<string, Promise<{ worker: Worker; stopped: Promise<void> }>>();
-  function serve(taskQueue: string, options: Partial<Parameters<typeof createWorker>[0]>) {
+  function serve(taskQueue: string, options: Partial<WorkerOptions>) {
     const start = async () => {
       const worker = await createWorker({ connection, namespace, taskQueue, activities, ...options }, (progress) =>
         session.progress.update(progress),
@@ -98,19 +102,21 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
 
   return {
     ...{ client, cluster, broken },
-    async run(name, input, { id, summary }) {
+    serve: async (taskQueue, options) => (await serve(taskQueue, options)).worker,
+    async run(name, input, { id, summary, remote }) {
       const mark = join(await ownFolder(home), RUN_MARK + id);
-      await Promise.all([serve(ownQueue, {}), writeFile(mark, "")]);
+      await Promise.all([remote || serve(ownQueue, {}), writeFile(mark, "")]);
       running.add(id);
-      const options = {
-        workflowId: id,
-        taskQueue: ownQueue,
-        args: [input],
-        staticSummary: summary,
-        requestEagerStart: true,
-      };
-      const execution = client.workflow.execute(name as string, { ...options, workflowExecutionTimeout: "2 days" });
-      const result = await Promise.race([execution, broken]).catch((error) => Promise.reject(failureOf(error)));
+      const handle = await client.workflow.start(name as string, {
+        ...{ workflowId: id, args: [input], staticSummary: summary, workflowExecutionTimeout: "2 days" },
+        ...(remote
+          ? { taskQueue: FLEET_QUEUE, priority: priorityOf(name, id) }
+          : { taskQueue: ownQueue, requestEagerStart: true }),
+      });
+      const execution = remote ? followRemote<never>(session, client, handle) : resultOf<never>(handle);
+      const result = await Promise.race([execution, broken]).catch((error) => {
+        throw error instanceof WorkflowFailedError ? new GateError(deepestMessage(error)) : error;
+      });
       running.delete(id);
       await rm(mark, { force: true });
       return result;
@@ -131,11 +137,9 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
         [...running].map((id) => client.workflow.getHandle(id).terminate("Its command was stopped.")),
       );
       // A task on the shared queue that this worker took and dropped would be stuck until it timed out.
-      for (const queue of [DRAFTS_QUEUE, WAITS_QUEUE]) {
-        const shared = await workers.get(queue);
-        if (shared?.worker.getState() === "RUNNING") shared.worker.shutdown();
-        await shared?.stopped;
-      }
+      const shared = await Promise.all([...workers].flatMap(([queue, started]) => (queue === ownQueue ? [] : started)));
+      for (const { worker } of shared) if (worker.getState() === "RUNNING") worker.shutdown();
+      await Promise.all(shared.map(({ stopped }) => stopped));
       cluster.release();
     },
   };

@@ -49,6 +49,13 @@ export const Config = z.strictObject({
     .strictObject({ rules: z.array(PlanRule).default([]) })
     .prefault({})
     .describe("Rules for the plan gate, besides the built-in ones."),
+  audit: z
+    .strictObject({
+      reviewers: z.array(name).min(1).optional(),
+      budgetUsd: z.number().positive().default(LIMITS.auditBudgetUsd),
+    })
+    .prefault({})
+    .describe("Who reads an audit, and the most that one may spend."),
   approvers: z.array(name).default([]).describe("If any are listed, only they may override or dismiss by comment."),
   onUnavailable: z.enum(["block", "warn"]).default("block").describe("With warn, a provider's outage alone exits 0."),
   prices: z

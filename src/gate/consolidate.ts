@@ -1,9 +1,11 @@
 import { isCheck, settlersOf } from "./assignments.ts";
+import { vetClaims, vetFindings } from "./autofix.ts";
 import { groupBy, unique, uniqueBy } from "./collections.ts";
 import { dismissalOf } from "./dismissal.ts";
 import type { Claim, Dropped, Finding } from "./finding.ts";
-import { byClaim, byPlace, findingOf, mattersOf, overlaps, sameMatter } from "./merge.ts";
+import { byClaim, byPlace, findingId, findingOf, mattersOf, overlaps, sameMatter } from "./merge.ts";
 import { POLICIES } from "./policies/index.ts";
+import { type Trial, withProofs } from "./proof.ts";
 import type { Reading } from "./reading.ts";
 import type { ReviewerResult } from "./report.ts";
 import { bySeverity, isAboveMinor, rate } from "./severity.ts";
@@ -95,6 +97,7 @@ export function consolidate(
   survey: Survey,
   readings: readonly Reading[],
   reviewers: readonly ReviewerResult[],
+  trials: readonly Trial[] = [],
 ): Consolidated {
   // Those who have read the whole change again replace their earlier minor claims.
   const reread = reviewers.filter(({ read, readTree }) => read === "change" && readTree);
@@ -112,14 +115,10 @@ export function consolidate(
     return { ...carried, settled: finding && settle({ ...carried, finding }, readings, survey), added: [] as Claim[] };
   });
 
-  const submitted = readings.flatMap(({ reviewer, answers }) =>
-    answers.flatMap(({ claims, verdict }) =>
-      admit(
-        claims.map((claim) => rate(claim, verdict, settings.labels)),
-        readDelta(reviewer),
-      ),
-    ),
+  const rated = readings.flatMap(({ answers }) =>
+    answers.flatMap(({ claims, verdict }) => claims.map((claim) => rate(claim, verdict, settings.labels))),
   );
+  const submitted = vetClaims(rated).flatMap((claim) => admit([claim], readDelta(claim.reviewer)));
   const derived = reread.flatMap((reviewer) => POLICIES[settings.policy].derive?.(reviewer) ?? []);
   const earlierByFile = groupBy(earlier, ({ finding }) => finding.file);
   const fresh: Finding[] = [];
@@ -150,17 +149,16 @@ export function consolidate(
     );
     return gone ? [{ ...finding, status: "resolved", resolution: "The check no longer finds it." }] : [];
   });
-  const numbered = fresh
-    .sort(byPlace)
-    .map((finding, i) => ({ ...finding, id: `CR-${String(inheritance.lastId + i + 1).padStart(3, "0")}` }));
+  const numbered = fresh.sort(byPlace).map((finding, i) => ({ ...finding, id: findingId(inheritance.lastId + i + 1) }));
   const droppedBefore = (inheritance.fix?.dropped ?? []).filter(
     ({ reviewer }) => isReviewer(reviewer) && !rereaders.includes(reviewer),
   );
   const leaving = earlier.filter(({ left, settled }) => left && settled && isAboveMinor(settled));
+  const { standing, refuted } = withProofs([...inherited, ...numbered], trials, inheritance);
   return {
-    findings: prioritised([...inherited, ...numbered], survey),
+    findings: prioritised(vetFindings(standing), survey),
     dropped: uniqueBy(
-      [...dropped, ...droppedBefore].sort(byClaim),
+      [...[...dropped, ...refuted].sort(byClaim), ...droppedBefore],
       (each) => each.reviewer + each.fingerprint + each.title,
     ),
     dormant: [...inheritance.dormant, ...leaving.map(({ finding }) => finding)],

@@ -4,3 +4,7 @@ export class GateError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The message of an error's root cause, without the wrappers that libraries put round it. */
+export const deepestMessage = (error: unknown): string =>
+  error instanceof Error && error.cause instanceof Error ? deepestMessage(error.cause) : messageOf(error);

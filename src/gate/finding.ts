@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Proof } from "./proof-record.ts";
 
 export const Severity = z.enum(["blocking", "strong", "minor", "unordered"]);
 export type Severity = z.infer<typeof Severity>;
@@ -46,6 +47,8 @@ export const Claim = Place.extend({
   suggestion: z.string(),
   clause: z.string(),
   autofix: Autofix.nullable(),
+  /** Absent until `--prove` has tried it. */
+  proof: Proof.optional(),
   marks: Marks,
 });
 export type Claim = z.infer<typeof Claim>;
@@ -67,6 +70,8 @@ export const Finding = Place.extend({
   /** Ids of findings from another tier that concern the same code. */
   related: z.array(z.string()),
   claims: z.array(Claim),
+  /** In an audit, how it compares with the last one. */
+  audit: z.enum(["new", "persisting", "resolved"]).optional(),
   excerpt: z.object({ startLine: z.int(), lines: z.array(z.string()) }).optional(),
 });
 export type Finding = z.infer<typeof Finding>;

@@ -5,9 +5,11 @@ import type { FailOn } from "./config.ts";
 import { consolidate } from "./consolidate.ts";
 import type { Finding } from "./finding.ts";
 import { LIMITS } from "./limits.ts";
+import { type Opinion, opinionNotices } from "./opinion.ts";
 import { fitting } from "./payload.ts";
 import { POLICIES } from "./policies/index.ts";
 import type { Level } from "./policies/policy.ts";
+import type { Trial } from "./proof.ts";
 import type { Reading, Unread } from "./reading.ts";
 import type { Basis, Cause, Gap, Report, ReviewerResult } from "./report.ts";
 import { resultOf } from "./results.ts";
@@ -29,6 +31,7 @@ export interface Judgement
       | "dropped"
       | "notices"
       | "assessment"
+      | "secondOpinion"
     >,
     Pick<Basis, "lastId" | "dormant"> {
   unread: Unread[];
@@ -42,9 +45,12 @@ export interface Evidence {
   readings: readonly Reading[];
   /** Reviewers that `--gated` held back. */
   deferred: readonly string[];
+  /** What came of `--prove`'s experiments. */
+  trials?: readonly Trial[];
+  opinion?: Opinion | null;
 }
 
-const BLOCKING_LEVELS: Record<FailOn, Level[]> = {
+export const BLOCKING_LEVELS: Record<FailOn, Level[]> = {
   never: [],
   reject: ["reject"],
   "needs-work": ["reject", "needs-work"],
@@ -80,10 +86,12 @@ function noticesOn(reviewers: readonly ReviewerResult[], open: readonly Finding[
 
 /** The verdict and the outcome. A review passes only when nothing blocks it and nothing is missing from it. */
 export function judge(evidence: Evidence): Judgement {
-  const { survey, assignments, readings } = evidence;
+  const { survey, assignments, trials, opinion } = evidence;
+  const readings = [...evidence.readings, ...(opinion?.readings ?? [])];
   const results = assignments.map((assignment) => resultOf(assignment, evidence));
   const reviewers = results.map(({ result }) => result);
-  const { findings, dropped, dormant, lastId } = consolidate(survey, readings, reviewers);
+  const readers = [...reviewers, ...(opinion?.results ?? [])];
+  const { findings, dropped, dormant, lastId } = consolidate(survey, readings, readers, trials);
   const open = findings.filter(({ status }) => status === "open");
 
   const room = { bytes: LIMITS.findingsBytes };
@@ -122,9 +130,11 @@ export function judge(evidence: Evidence): Judgement {
     cause: gaps[0]?.cause ?? null,
     gaps,
     reviewers,
+    secondOpinion: opinion?.record ?? null,
     ...listed,
     notices: [
       ...survey.notices,
+      ...opinionNotices(opinion, open, survey),
       ...noticesOn(
         reviewers,
         listed.findings.filter(({ status }) => status === "open"),

@@ -18,6 +18,9 @@ export const LIMITS = {
   outputTokens: 32_000,
   reviewerMs: 15 * 60_000,
   reviewBudgetUsd: 10,
+  auditBudgetUsd: 50,
+  /** An audit's list of them must fit in one payload. That is about 700 MB of text. */
+  auditShards: 5000,
   /** Temporal warns at 256 KB. */
   answerBytes: 200 * KB,
   /** Temporal fails a payload at 2 MB. */

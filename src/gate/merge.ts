@@ -52,3 +52,5 @@ export function findingOf(id: string, matter: readonly Claim[]): Finding {
     claims,
   };
 }
+
+export const findingId = (number: number): string => `CR-${String(number).padStart(3, "0")}`;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Criterion, Dropped, Finding } from "./finding.ts";
+import { SecondOpinion } from "./opinion-record.ts";
 import { Tier } from "./reviewer.ts";
 import { ReviewerVerdict, RosterSubmission } from "./submission.ts";
 
@@ -13,6 +14,7 @@ const Cause = z.enum([
   "model",
   "request-refused",
   "temporal",
+  "no-worker",
   "error",
   "budget",
   "malformed",
@@ -98,6 +100,8 @@ const Basis = z.object({
   previousTree: z.string().nullable().default(null),
   previousLastId: z.int().default(0),
   planner: RosterSubmission.nullable(),
+  /** The key of a second opinion that read the whole change. */
+  opinionKey: z.string().optional(),
   /** Findings that no reviewer closed, but whose code has left the change. They reopen if it comes back. */
   dormant: z.array(Finding),
 });
@@ -130,6 +134,8 @@ export const Report = z.object({
   /** Everything that keeps the review from being complete, also when it is blocked. */
   gaps: z.array(Gap),
   reviewers: z.array(ReviewerResult),
+  /** Null when none was asked for. */
+  secondOpinion: SecondOpinion.nullable().default(null),
   files: z.array(FileResult),
   /** Open ones first, then by severity and priority. */
   findings: z.array(Finding),

@@ -12,6 +12,8 @@ export interface LocalRule extends StoredFile {
 export interface Snapshot {
   /** The private object store on this machine. */
   store: string;
+  /** For a fleet, whose workers each fetch these commits into a store of their own. */
+  remote: { url: string; commits: string[] } | null;
   /** The checkout, for what the rules point to outside git; null on a machine that has none. */
   workDir: string | null;
   /** Commit ids; a tree id where there is no commit. */
@@ -26,4 +28,6 @@ export interface Snapshot {
   paths: string[];
   /** The gate's own output files. */
   omit: string[];
+  /** The whole head tree is under review. `slice` is then one shard of it, as positions in its sorted files. */
+  audit: { slice: [start: number, end: number] | null } | null;
 }

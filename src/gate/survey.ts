@@ -1,5 +1,6 @@
 import type { Config, Dismissal } from "./config.ts";
 import type { Claim, Finding } from "./finding.ts";
+import type { OpinionRequest } from "./opinion.ts";
 import type { Model } from "./prices.ts";
 import type { Basis, Gap, Report, ReviewerResult } from "./report.ts";
 import type { Consultation, Tier } from "./reviewer.ts";
@@ -32,6 +33,8 @@ export interface Job {
   timeoutMs: number;
   /** Turns that other runs memoised are not used. */
   fresh: boolean;
+  /** Only in the second opinion's own activities, which it sends to the other endpoint. */
+  opinionModel?: Model;
 }
 
 /** The last whole review of the branch. */
@@ -48,7 +51,12 @@ export interface ReviewRequest {
   full: boolean;
   /** A fix pass, even with no open findings. */
   check: boolean;
+  /** For an audit's shard, its part of the audit's budget. */
+  grantUsd?: number;
   prior: Prior | null;
+  /** `root` is the work tree whose installed packages the experiments use. */
+  prove?: { root: string };
+  secondOpinion?: OpinionRequest;
   /** What people dismissed on this branch, besides the config's list. */
   dismissed: Dismissal[];
 }

@@ -1,11 +1,14 @@
+import { offersOf } from "../gate/autofix.ts";
 import type { Finding } from "../gate/finding.ts";
+import { proofOf } from "../gate/proof.ts";
 import type { Report } from "../gate/report.ts";
 import { oneLine } from "../gate/text.ts";
 import { caveatOf, descriptionsOf, isOpen, labelsOf, locationOf, type SeverityWords } from "./finding-words.ts";
 import { findingBody, placeOf, severityOf } from "./markdown-finding.ts";
 import { blocks, inline } from "./markdown-text.ts";
 import { defused, literal } from "./plain-text.ts";
-import { decisionLine, isComplete, isOverridden, NARROWED, standingOf } from "./report-words.ts";
+import { proofLine, proofsOf, proofWord } from "./proof-words.ts";
+import { decisionLine, isComplete, isOverridden, NARROWED, opinionWord, standingOf } from "./report-words.ts";
 
 // What the formats that list diagnostics share. Their readers print the values, so those are made safe too.
 
@@ -42,7 +45,9 @@ export function summaryOf(finding: Finding): string {
   const caveat = caveatOf(finding);
   const labels = labelsOf(finding).map((label) => `label "${label}"`);
   const notes = [finding.id, ...finding.reviewers, ...labels, ...(caveat ? [locationOf(finding), caveat] : [])];
-  return plain(`${finding.title} (${notes.join(", ")})`);
+  const proof = proofOf(finding);
+  const more = [proof && proofWord(proof), offersOf(finding.claims).length > 0 && "`review-gate fix` has an autofix"];
+  return plain([`${finding.title} (${notes.join(", ")})`, ...more.filter(Boolean)].join(". "));
 }
 
 export const plainMessage = (finding: Finding): string =>
@@ -52,6 +57,7 @@ export const plainMessage = (finding: Finding): string =>
       ...(heading ? [plain(`From ${heading}`)] : []),
       ...parts.map(({ name, text }) => plain(name ? `${name}: ${text}` : text)),
     ]),
+    ...proofsOf(finding.claims).map((proof) => plain(proofLine(proof))),
   ].join("\n\n");
 
 export function markdownMessage(finding: Finding, words: SeverityWords): string {
@@ -64,7 +70,7 @@ export function markdownMessage(finding: Finding, words: SeverityWords): string 
 }
 
 export interface Remark {
-  kind: "incomplete" | "override" | "narrowed";
+  kind: "incomplete" | "override" | "narrowed" | "second-opinion" | "refuted";
   level: "error" | "warning" | "note";
   /** Raw text. */
   text: string;
@@ -72,7 +78,7 @@ export interface Remark {
   file: string;
 }
 
-/** What a list of findings alone would hide: that the review is not whole, or that a person overrode it. */
+/** What a list of findings alone would hide: that the review is not whole, that a person overrode it, and the like. */
 export function remarksOn(report: Report): Remark[] {
   const { files, gaps, decision, outcome, narrowed } = report;
   const file = (files.find(({ status }) => status === "unreviewed") ?? files[0])?.path ?? "";
@@ -87,5 +93,15 @@ export function remarksOn(report: Report): Remark[] {
     remarks.push({ kind: "override", level: "warning", text, file });
   }
   if (narrowed) remarks.push({ kind: "narrowed", level: "note", text: NARROWED, file });
+  if (report.secondOpinion) {
+    const { status, reason } = report.secondOpinion;
+    const text = `This review has ${status === "reviewed" ? "a " : ""}${opinionWord(report)}${reason ? `: ${reason}` : "."}`;
+    remarks.push({ kind: "second-opinion", level: status === "failed" ? "warning" : "note", text, file });
+  }
+  const refuted = report.dropped.filter(({ proof }) => proof?.result === "refuted");
+  if (refuted.length > 0) {
+    const text = `Refuted by experiment: ${refuted.map((each) => `${each.title} (${locationOf(each)})`).join("; ")}.`;
+    remarks.push({ kind: "refuted", level: "note", text, file });
+  }
   return remarks;
 }

@@ -11,8 +11,10 @@ export const isOpen = ({ status }: Finding): boolean => status === "open";
 export const locationOf = ({ file, line }: Pick<Claim, "file" | "line">): string =>
   file === "" ? "(no file)" : line > 0 ? `${file}:${line}` : file;
 
-/** Why the location is not simply a line of the changed file; empty when it is. */
-export function caveatOf({ anchored, side, inChange }: Pick<Claim, "anchored" | "side" | "inChange">): string {
+/** Why the location is not simply a line of the changed file; empty when it is. In an audit, also whether it is new. */
+export function caveatOf({ audit, ...place }: Pick<Finding, "anchored" | "side" | "inChange" | "audit">): string {
+  const { anchored, side, inChange } = place;
+  if (audit) return anchored ? audit : `${audit}, ${caveatOf(place)}`;
   if (!anchored) return "unanchored: not matched to any code";
   if (side === "base") return "deleted code: the line is in the base";
   return inChange ? "" : "in a file that the change does not touch";
@@ -49,7 +51,7 @@ export function descriptionsOf(finding: Finding): Description[] {
 export interface CodeLine {
   /** A line number, `-` or `+`, padded to the width of its neighbours'. */
   gutter: string;
-  kind: "context" | "flagged" | "removed" | "added";
+  kind: "context" | "flagged" | "plain" | "removed" | "added";
   /** Free of control characters. */
   text: string;
 }
@@ -60,7 +62,7 @@ function dedented(lines: readonly CodeLine[]): CodeLine[] {
   return spaced.map((line) => ({ ...line, text: line.text.slice(indent) }));
 }
 
-const codeLines = (source: string, gutter: string, kind: CodeLine["kind"]): CodeLine[] =>
+export const codeLines = (source: string, gutter: string, kind: CodeLine["kind"]): CodeLine[] =>
   source === "" ? [] : visibleLines(source.replace(/\r?\n$/, "")).map((text) => ({ gutter, kind, text }));
 
 /** The code around a finding, or failing that the reviewer's quote, which has no line numbers. */
@@ -76,6 +78,9 @@ export function excerptOf({ excerpt, line, endLine, claims }: Finding): CodeLine
   );
 }
 
+export const editLines = (edit: Pick<Autofix, "old" | "new">): CodeLine[] =>
+  dedented([...codeLines(edit.old, "-", "removed"), ...codeLines(edit.new, "+", "added")]);
+
 /** Each distinct autofix. Only a valid one has lines, so that nobody copies one that was refused. */
 export const autofixesOf = ({ claims }: Finding): { heading: string; lines: CodeLine[] }[] =>
   uniqueBy(
@@ -85,7 +90,7 @@ export const autofixesOf = ({ claims }: Finding): { heading: string; lines: Code
     autofix.problem === null
       ? {
           heading: "Autofix, which `review-gate fix` applies:",
-          lines: dedented([...codeLines(autofix.old, "-", "removed"), ...codeLines(autofix.new, "+", "added")]),
+          lines: editLines(autofix),
         }
       : { heading: `Autofix not valid: ${autofix.problem}`, lines: [] },
   );

@@ -1,7 +1,7 @@
 import { policyNamed } from "../gate/policies/index.ts";
 import type { Report } from "../gate/report.ts";
 import { isOpen, locationOf } from "./finding-words.ts";
-import { badge, findingCard, findingLink } from "./html-finding.ts";
+import { badge, experimentDetail, findingCard, findingLink } from "./html-finding.ts";
 import { banner, type Content, code, html, inline, joined, list, page, section, table } from "./html-page.ts";
 import { literal } from "./plain-text.ts";
 import {
@@ -58,7 +58,7 @@ export function toHtml(report: Report): string {
   const dropped = report.dropped.map((each) =>
     withNote(
       [badge(each.severity, severityWords[each.severity]), " ", code(locationOf(each)), " ", inline(each.title)],
-      inline(`${each.reviewer} · ${each.reason}`),
+      [inline(`${each.reviewer} · ${each.reason}`), each.proof && experimentDetail(each.proof)],
     ),
   );
   return page(

@@ -1,7 +1,7 @@
 import { policyNamed } from "../gate/policies/index.ts";
 import type { Report } from "../gate/report.ts";
 import { isOpen, locationOf } from "./finding-words.ts";
-import { findingDetail, placeOf, severityOf } from "./markdown-finding.ts";
+import { findingDetail, placeOf, proofDetail, severityOf } from "./markdown-finding.ts";
 import { blocks, bullets, code, inline, section, table } from "./markdown-text.ts";
 import {
   andMore,
@@ -126,7 +126,10 @@ export const SECTIONS = {
       inline(each.title),
       inline(each.reason),
     ]);
-    return section("Dropped", table(["Severity", "Reviewer", "Location", "Finding", "Reason"], rows));
+    const records = dropped.flatMap((each) =>
+      each.proof ? [`### ${code(locationOf(each))}: ${inline(each.title)}`, proofDetail(each.proof)] : [],
+    );
+    return section("Dropped", table(["Severity", "Reviewer", "Location", "Finding", "Reason"], rows), ...records);
   },
 
   notices: ({ notices }) => section("Notices", bullets(notices.map(inline))),

@@ -35,8 +35,23 @@ export function standingOf(report: Report): { verdict: string; outcome: string; 
   return { verdict: report.verdict ?? "NO VERDICT", outcome, tone };
 }
 
-export function factsOf({ files, policy, model, pass, id }: Report): string[] {
-  return [count(files.length, "file"), `${policy} policy`, ...(pass === "fix" ? ["fix pass"] : []), model, id];
+/** Whether a second opinion ran, and whose. */
+export function opinionWord({ secondOpinion }: Report): string {
+  if (!secondOpinion) return "no second opinion";
+  const { model, status } = secondOpinion;
+  return status === "reviewed" ? `second opinion by ${model}` : `no second opinion (${model} ${status})`;
+}
+
+export function factsOf(report: Report): string[] {
+  const { files, policy, model, pass, id } = report;
+  return [
+    count(files.length, "file"),
+    `${policy} policy`,
+    ...(pass === "fix" ? ["fix pass"] : []),
+    model,
+    opinionWord(report),
+    id,
+  ];
 }
 
 export const tierWord = (tier: Tier): string => (tier === "doc" ? "doc" : `tier ${tier}`);

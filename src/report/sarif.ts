@@ -3,7 +3,7 @@ import { policyNamed } from "../gate/policies/index.ts";
 import type { Report } from "../gate/report.ts";
 import { markdownMessage, openFindings, pathOf, plain, plainMessage, rangeOf, remarksOn, TOOL } from "./diagnostics.ts";
 import { toJson } from "./json.ts";
-import { isComplete } from "./report-words.ts";
+import { isComplete, opinionWord } from "./report-words.ts";
 
 const LEVELS = { blocking: "error", strong: "warning", unordered: "warning", minor: "note" };
 
@@ -59,7 +59,12 @@ export function toSarif(report: Report): string {
     tool: { driver: { name: TOOL, rules } },
     invocations: [{ executionSuccessful: isComplete(report), toolExecutionNotifications }],
     results,
-    properties: { id: plain(report.id), outcome: report.outcome, verdict: report.verdict && plain(report.verdict) },
+    properties: {
+      id: plain(report.id),
+      outcome: report.outcome,
+      verdict: report.verdict && plain(report.verdict),
+      secondOpinion: plain(opinionWord(report)),
+    },
   };
   return toJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
 }

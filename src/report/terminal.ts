@@ -21,7 +21,7 @@ import {
   type Tone,
   tierWord,
 } from "./report-words.ts";
-import { findingLines } from "./terminal-finding.ts";
+import { experimentLines, findingLines } from "./terminal-finding.ts";
 import { bulleted, type Cell, flow, grid, paint, rule, screen, titled, wrap } from "./terminal-text.ts";
 
 const COLORS = { good: "green", warning: "yellow", bad: "red" } as const satisfies Record<Tone, string>;
@@ -96,9 +96,10 @@ export function toText(report: Report, terminal: Terminal): string {
     .flatMap((each) =>
       setAside([`${each.id} ${each.status}`, locationOf(each)], each.title, each.resolution, terminal),
     );
-  const dropped = report.dropped.flatMap((each) =>
-    setAside([severityWords[each.severity], locationOf(each), each.reviewer], each.title, each.reason, terminal),
-  );
+  const dropped = report.dropped.flatMap((each) => [
+    ...setAside([severityWords[each.severity], locationOf(each), each.reviewer], each.title, each.reason, terminal),
+    ...(each.proof ? experimentLines(each.proof, terminal, "    ") : []),
+  ]);
   const criteria = report.reviewers
     .flatMap((reviewer) => reviewer.criteria)
     .map((each): Cell[] => [

@@ -1,22 +1,36 @@
-import { DefaultLogger, type Logger, NativeConnection, Runtime, Worker, type WorkerOptions } from "@temporalio/worker";
+import {
+  DefaultLogger,
+  type Logger,
+  type MetricsExporterConfig,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type WorkerOptions,
+} from "@temporalio/worker";
 import { packageFile } from "../activities/package-files.ts";
 import type { Progress } from "../gate/progress.ts";
 import type { Cluster } from "./cluster.ts";
 
+const QUIET = new DefaultLogger("WARN", ({ level, message, meta }) => {
+  if (process.env.REVIEW_GATE_DEBUG) console.error(level, message, meta);
+});
+
 let installed = false;
 
 /** Commands handle their own signals and say what went wrong themselves, so by default Temporal does neither. */
-export function installRuntime(options: Parameters<typeof Runtime.install>[0] = {}): void {
+export function installRuntime({
+  logger = QUIET,
+  metrics,
+}: {
+  logger?: Logger;
+  metrics?: MetricsExporterConfig;
+} = {}): void {
   if (installed) return;
   installed = true;
-  const logger: Logger = new DefaultLogger("WARN", ({ level, message, meta }) => {
-    if (process.env.REVIEW_GATE_DEBUG) console.error(level, message, meta);
-  });
   Runtime.install({
     logger,
     shutdownSignals: [],
-    telemetryOptions: { logging: { filter: { core: "WARN" }, forward: {} } },
-    ...options,
+    telemetryOptions: { logging: { filter: { core: "WARN" }, forward: {} }, metrics },
   });
 }
 
@@ -33,10 +47,22 @@ export function createWorker(
     workflowBundle: { codePath: packageFile("dist", "workflows.js") },
     // A bug in a review fails it, where Temporal would retry it for ever. Workflows that wait for people are left to
     // that default, so that a worker with the fix can take them up.
-    workflowFailureErrorTypes: { "*": [], review: ["Error"], planReview: ["Error"], planDraft: ["Error"] },
+    workflowFailureErrorTypes: {
+      "*": [],
+      review: ["Error"],
+      planReview: ["Error"],
+      planDraft: ["Error"],
+      audit: ["Error"],
+    },
     // An activity learns that it is cancelled only from a heartbeat.
     maxHeartbeatThrottleInterval: "1s",
-    sinks: { progress: { update: { fn: (_: unknown, progress: Progress) => onProgress(progress) } } },
+    sinks: {
+      progress: {
+        update: {
+          fn: ({ parent }: { parent?: unknown }, progress: Progress) => (parent ? undefined : onProgress(progress)),
+        },
+      },
+    },
     ...options,
   });
 }

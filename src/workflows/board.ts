@@ -1,6 +1,5 @@
 import { defineQuery, proxySinks, setHandler } from "@temporalio/workflow";
 import type { Assignment } from "../gate/assignments.ts";
-import { sum } from "../gate/collections.ts";
 import type { Progress, SeatProgress } from "../gate/progress.ts";
 import type { Reading } from "../gate/reading.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -8,8 +7,11 @@ import { PROGRESS_QUERY, type ProgressSinks } from "./messages.ts";
 
 const { progress: sink } = proxySinks<ProgressSinks>();
 
+type Listed = Pick<Assignment, "name" | "tier" | "skip" | "shardBytes">;
+type ShardRead = Pick<Reading, "reviewer" | "failure"> & { findings: number; costUsd: number };
+
 /** Shows how each reviewer stands, starting with the roster. */
-export function openBoard(assignments: readonly Assignment[], dispatcher: Dispatcher) {
+export function openBoard(assignments: readonly Listed[], dispatcher: Pick<Dispatcher, "usage">) {
   const seats = new Map(
     assignments.map(({ name, tier, skip, shardBytes }): [string, SeatProgress] => {
       const state = skip !== null ? "skipped" : shardBytes.length > 0 ? "waiting" : "kept";
@@ -27,15 +29,15 @@ export function openBoard(assignments: readonly Assignment[], dispatcher: Dispat
   sink.update(progress());
 
   return {
-    mark(stage: readonly Assignment[], state: "reading" | "deferred"): void {
+    mark(stage: readonly Listed[], state: "reading" | "deferred"): void {
       for (const seat of stage.map(({ name }) => seats.get(name))) if (seat?.state === "waiting") seat.state = state;
       sink.update(progress());
     },
-    record({ reviewer, answers, failure }: Reading, costUsd: number): void {
+    record({ reviewer, failure, findings, costUsd }: ShardRead): void {
       const seat = seats.get(reviewer);
       if (!seat) return;
       seat.shardsRead++;
-      seat.findings += sum(answers.map(({ claims }) => claims.length));
+      seat.findings += findings;
       seat.costUsd += costUsd;
       seat.reason ||= failure?.reason ?? "";
       if (seat.shardsRead === seat.shards) seat.state = seat.reason ? "failed" : "done";

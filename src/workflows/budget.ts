@@ -13,6 +13,10 @@ export class Budget {
     this.totalUsd = totalUsd;
   }
 
+  get spentUsd(): number {
+    return this.#spentUsd;
+  }
+
   /** Whether there will be room for this, if those who hold grants spend nothing more. */
   canAfford(usd: number): boolean {
     return this.#spentUsd + usd <= this.totalUsd;

@@ -1,15 +1,27 @@
 // What workflows and their clients say to each other. It imports no SDK, so a command can load it at no cost.
+
 import type { DraftTask, PlanTask } from "../activities/types.ts";
+import type { Audit } from "../gate/audit.ts";
 import type { Judgement } from "../gate/judge.ts";
 import type { PlanLoop } from "../gate/plan.ts";
 import type { Objections, PlanReviewer, Submitted } from "../gate/plan-rules.ts";
 import type { Model } from "../gate/prices.ts";
 import type { Progress } from "../gate/progress.ts";
+import type { Host } from "../gate/publishing/host.ts";
 import type { Basis, Gap, Usage } from "../gate/report.ts";
+import type { Snapshot } from "../gate/snapshot.ts";
 import type { Job } from "../gate/survey.ts";
 
 /** The workflows that wait for people live here. Every command and worker polls it, in every release. */
 export const WAITS_QUEUE = "review-gate-waits";
+
+export const FLEET_QUEUE = "review-gate";
+
+/** Each run gets an equal share of the fleet, whatever its size, and a review goes before an audit. */
+export const priorityOf = (workflow: string, id: string) => ({
+  fairnessKey: id.slice(0, 64),
+  priorityKey: workflow === "audit" ? 4 : 3,
+});
 
 /** Polled only by those who stay long enough to finish a draft. */
 export const DRAFTS_QUEUE = "review-gate-drafts";
@@ -24,6 +36,8 @@ export type ProgressSinks = { progress: { update(progress: Progress): void } };
 export interface ReviewResult {
   judgement: Judgement;
   planner: Basis["planner"];
+  /** What counted against the budget, which includes requests whose bill never came. */
+  spentUsd?: number;
   usage: Usage;
 }
 
@@ -69,4 +83,22 @@ export interface PlanLoopInput {
   previous: PlanLoop | null;
   first: Iteration;
   waitMs: number;
+}
+
+/** What an audit is of, and how it is run. */
+export interface AuditTerms extends Pick<Audit, "repository" | "track"> {
+  job: Omit<Job, "snapshot" | "runId">;
+  /** Only these reviewers; empty for the usual ones. */
+  only: string[];
+  /** Null for an audit that a command runs. `publish` is the host on which to keep an issue up to date. */
+  schedule: { url: string; publish: Host | null } | null;
+}
+
+export interface AuditInput extends AuditTerms {
+  /** A schedule names a branch, whose tip is looked up at each run. */
+  subject: { snapshot: Snapshot } | { url: string; branch: string; paths: string[] };
+  /** The last audit. A schedule's own last result is used when this is null. */
+  previous: Audit | null;
+  /** Set when a long audit goes on in a new history: `previous` is then this audit so far. */
+  resumed?: { spentUsd: number; tried: string[] };
 }

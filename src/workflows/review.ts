@@ -9,37 +9,44 @@ import type { ReviewRequest, Survey } from "../gate/survey.ts";
 import { openBoard } from "./board.ts";
 import { conversationOptions, Dispatcher } from "./dispatcher.ts";
 import type { ReviewResult } from "./messages.ts";
+import { openOpinion } from "./opinion.ts";
 import { readShards } from "./panel.ts";
+import { openLaboratory } from "./proof.ts";
 
 const { survey: surveyChange } = proxyActivities<ReviewActivities>({
   summary: "Read the change",
   startToCloseTimeout: "15m",
   scheduleToCloseTimeout: "1h",
   heartbeatTimeout: "20s",
-  retry: { maximumAttempts: 3, nonRetryableErrorTypes: ["GateError"] },
+  retry: { maximumAttempts: 5, nonRetryableErrorTypes: ["GateError"] },
 });
 
-/** Reviews one change: read it, seat the reviewers, hear them in stages, and let the rules judge. */
+/** Reviews one change: read it, seat the reviewers, hear them in stages, test their claims, and let the rules judge. */
 export async function review(request: ReviewRequest): Promise<ReviewResult> {
   const { job } = request;
   const survey = await surveyChange(request);
-  const dispatcher = new Dispatcher(survey.settings.budgetUsd);
+  const dispatcher = new Dispatcher(request.grantUsd ?? survey.settings.budgetUsd);
 
   const planner = await consultPlanner(request, survey, dispatcher);
   const assignments = assign(rosterOf(request, survey, planner), survey);
   const board = openBoard(assignments, dispatcher);
+  const secondOpinion = openOpinion(request, survey, dispatcher);
+  const { trials, prove } = openLaboratory(request, dispatcher);
 
   const readings: Reading[] = [];
   const onReading = (reading: Reading, costUsd: number) => {
     readings.push(reading);
-    board.record(reading, costUsd);
+    board.record({ ...reading, findings: reading.answers.flatMap(({ claims }) => claims).length, costUsd });
   };
   const heard: Assignment[] = [];
   const deferred: string[] = [];
-  const evidence = { survey, headTree: job.snapshot.headTree, readings, deferred };
+  const evidence = { survey, headTree: job.snapshot.headTree, assignments, readings, deferred, trials };
 
   for (const stage of stagesOf(assignments, request.gated)) {
-    if (heard.length > 0 && holdsBack(stage, { ...evidence, assignments: heard })) {
+    const isHeldBack = () => heard.length > 0 && holdsBack(stage, { ...evidence, assignments: heard });
+    // A blocker that is refuted holds nobody back.
+    if (isHeldBack()) await prove(evidence);
+    if (isHeldBack()) {
       deferred.push(...stage.map(({ name }) => name));
       board.mark(stage, "deferred");
     } else {
@@ -48,7 +55,17 @@ export async function review(request: ReviewRequest): Promise<ReviewResult> {
       heard.push(...stage);
     }
   }
-  return { judgement: judge({ ...evidence, assignments }), planner, usage: dispatcher.usage };
+
+  let opinion = await secondOpinion.beside;
+  await prove({ ...evidence, opinion });
+  opinion ??= await secondOpinion.after(evidence);
+  await prove({ ...evidence, opinion });
+  return {
+    judgement: judge({ ...evidence, opinion }),
+    planner,
+    usage: dispatcher.usage,
+    spentUsd: dispatcher.budget.spentUsd,
+  };
 }
 
 /** Null when there is no need of a planner, or it fails: then everyone is invoked. A fix pass keeps the last plan. */

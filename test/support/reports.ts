@@ -69,6 +69,7 @@ export const aReport = (given: Partial<Report> = {}): Report => ({
   cause: null,
   gaps: [],
   reviewers: [aReviewer()],
+  secondOpinion: null,
   files: [{ path: "src/app.ts", status: "reviewed", reason: null }],
   findings: [],
   dropped: [],

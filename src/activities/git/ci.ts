@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { GateError, messageOf } from "../../gate/errors.ts";
+import type { Pull } from "../../gate/publishing/host.ts";
 
 /** The pull or merge request that a CI job runs for. */
 export interface PullRequest {
@@ -16,6 +17,12 @@ const Side = z.object({ sha: z.string().optional(), ref: z.string().optional() }
 const GitHubEvent = z.object({
   number: z.int().optional(),
   pull_request: z.object({ number: z.int().optional(), base: Side, head: Side }).optional(),
+  issue: z.object({ number: z.int(), pull_request: z.object({}).optional() }).optional(),
+  workflow_run: z
+    .object({ head_sha: z.string(), head_branch: z.string(), head_repository: z.object({ full_name: z.string() }) })
+    .optional()
+    .catch(undefined),
+  before: z.string().optional(),
   merge_group: z.object({ base_sha: z.string(), head_sha: z.string(), head_ref: z.string().default("") }).optional(),
 });
 
@@ -60,3 +67,39 @@ function onGitLab(env: NodeJS.ProcessEnv): PullRequest | null {
 
 export const pullRequestOf = (env: NodeJS.ProcessEnv): PullRequest | null =>
   env.GITHUB_ACTIONS ? onGitHub(env) : onGitLab(env);
+
+export const isCi = (env: NodeJS.ProcessEnv): boolean =>
+  [env.CI, env.GITHUB_ACTIONS, env.GITLAB_CI].some((value) => value && !/^(false|0)$/i.test(value));
+
+/** A branch of this repository or of a fork, and its commit. */
+export interface Source {
+  /** `owner/name`. */
+  repository: string;
+  branch: string;
+  head: string;
+}
+
+/** Why a CI job runs. A `relay` follows a fork's own job, and is told the branch but not the pull request. */
+export type Occasion =
+  | { kind: "push"; number: number; head: string; before: string | undefined }
+  | { kind: "queue"; number: number; head: string }
+  | { kind: "comment"; number: number }
+  | { kind: "relay"; source: Source };
+
+export function occasionOf(env: NodeJS.ProcessEnv): Occasion | null {
+  const { issue, workflow_run: run, merge_group, before } = githubEvent(env.GITHUB_ACTIONS && env.GITHUB_EVENT_PATH);
+  if (issue?.pull_request) return { kind: "comment", number: issue.number };
+  if (run) {
+    const source = { repository: run.head_repository.full_name, branch: run.head_branch, head: run.head_sha };
+    return { kind: "relay", source };
+  }
+  const { number, head = "" } = pullRequestOf(env) ?? {};
+  if (!number) return null;
+  return merge_group ? { kind: "queue", number, head } : { kind: "push", number, head, before };
+}
+
+/** The variables that GitHub gives a pull request's own job, and leaves out when a comment or a relay starts one. */
+export const withPull = (env: NodeJS.ProcessEnv, { number, branch, target }: Pull): NodeJS.ProcessEnv => ({
+  ...env,
+  ...{ GITHUB_REF: `refs/pull/${number}/head`, GITHUB_HEAD_REF: branch, GITHUB_BASE_REF: target.branch },
+});

@@ -99,3 +99,7 @@ export async function readBlobs({ git }: Store, oids: readonly string[]): Promis
 /** `text` is not empty: git would wait for ever for input that never comes. */
 export const writeBlob = async ({ git }: Store, text: string): Promise<string> =>
   (await git.run(["hash-object", "-w", "--no-filters", "--stdin"], { input: text })).trim();
+
+export const formatOfId = (id: string): string => (id.length === 64 ? "sha256" : "sha1");
+
+export const emptyTreeLike = (id: string): string => EMPTY_TREES.get(formatOfId(id)) ?? "";

@@ -81,15 +81,15 @@ export function readWorkTree<T>(
         ...{ GIT_DIR: gitDir, GIT_WORK_TREE: repository.root, GIT_OBJECT_DIRECTORY: join(store.path, "objects") },
       },
     });
-    const sparse = repository.config.has("core.sparsecheckout");
+    const throwaway = { git, gitDir, store, sparse: repository.config.has("core.sparsecheckout") };
     const leftOut: string[] = [];
     let own: Promise<string[]> | undefined;
-    const ownPaths = () => (own ??= setAside(git, gitDir, outputs));
+    const ownPaths = () => (own ??= setAside(throwaway, outputs));
     async function workingTree(check?: (untracked: number) => void): Promise<string> {
       const paths = await ownPaths();
       const untracked = await untrackedFiles(git);
       check?.(untracked.length);
-      leftOut.push(...(await stageAll({ git, gitDir, sparse }, untracked, paths)).leftOut);
+      leftOut.push(...(await stageAll(throwaway, untracked, paths)).leftOut);
       return writeTree(git);
     }
     async function differsFrom(commit: string): Promise<boolean> {

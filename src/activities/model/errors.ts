@@ -1,4 +1,4 @@
-import { messageOf } from "../../gate/errors.ts";
+import { deepestMessage } from "../../gate/errors.ts";
 import type { Gap } from "../../gate/report.ts";
 import { clip, oneLine } from "../../gate/text.ts";
 
@@ -22,10 +22,6 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
   const header = headers?.get("retry-after") ?? "";
   const ms = Number(headers?.get("retry-after-ms")) || Number(header) * 1000 || Date.parse(header) - Date.now();
   return ms > 0 ? ms : undefined;
-}
-
-function deepestMessage(error: unknown): string {
-  return error instanceof Error && error.cause instanceof Error ? deepestMessage(error.cause) : messageOf(error);
 }
 
 /** The one place where an error from the model's API is sorted into permanent and temporary. */

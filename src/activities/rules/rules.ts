@@ -86,7 +86,11 @@ export async function loadRules(
   if (located.passedOver.length > 0) {
     notices.push(`Passed over ${abridged(located.passedOver)}: it is this change that makes git ignore it.`);
   }
-  const system = [prompt("review"), briefing.prompt && prompt(`policies/${briefing.prompt}`)]
+  const system = [
+    prompt("review"),
+    prompt(snapshot.audit ? "scope/audit" : "scope/change"),
+    briefing.prompt && prompt(`policies/${briefing.prompt}`),
+  ]
     .filter(Boolean)
     .join("\n\n");
   return {

@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { Audit } from "../../gate/audit.ts";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { PlanLoop } from "../../gate/plan.ts";
 import { Question } from "../../gate/question.ts";
@@ -11,7 +12,7 @@ import { ifMissing, writeAtomic } from "./files.ts";
 /** The format of every record. A later release must open this one. */
 const FORMAT = 1;
 
-const KINDS = { review: Report, question: Question, plan: PlanLoop };
+const KINDS = { review: Report, question: Question, plan: PlanLoop, audit: Audit };
 type Kind = keyof typeof KINDS;
 type Content<K extends Kind> = z.infer<(typeof KINDS)[K]>;
 

@@ -1,13 +1,14 @@
 import { text } from "node:stream/consumers";
 import { pruneState } from "../../activities/state/prune.ts";
 import { GateError } from "../../gate/errors.ts";
+import type { Host } from "../../gate/publishing/host.ts";
+import type { Report } from "../../gate/report.ts";
 import { renderReport } from "../../report/formats.ts";
-import { EXIT_CODES } from "../exit.ts";
 import type { OutputFlags } from "../options.ts";
 import { print } from "../output.ts";
-import { decidedReview } from "../review/decided.ts";
+import { exitCodeOf, reviewAlone, showOnActions } from "../pull-request/job.ts";
 import type { ReviewOptions } from "../review/options.ts";
-import { prepare } from "../review/prepare.ts";
+import { type Prepared, prepare } from "../review/prepare.ts";
 import { previewChange } from "../review/preview.ts";
 import { pushesIn } from "../review/pushes.ts";
 import { recordingFailure, writeRunDir } from "../review/run-dir.ts";
@@ -16,9 +17,34 @@ import type { Session } from "../session.ts";
 interface Flags extends ReviewOptions, OutputFlags {
   prePush?: boolean;
   dryRun?: boolean;
+  publish?: Host;
+}
+
+async function show(session: Session, flags: Flags, prepared: Prepared, report: Report): Promise<number> {
+  await print(session, flags, (terminal) => renderReport(report, flags.format, terminal));
+  await showOnActions(session, report);
+  if (flags.runDir) await writeRunDir(session, flags, report);
+  await pruneState(session.home).catch(() => {});
+  return exitCodeOf(session, prepared, report);
+}
+
+async function reviewAndPublish(session: Session, flags: Flags, host: Host): Promise<number> {
+  const { planFor, reviewPull } = await import("../pull-request/run.ts");
+  if (flags.dryRun) {
+    const [plan, { renderPlan }] = await Promise.all([
+      planFor(session, host, flags),
+      import("../../report/comments/plan.ts"),
+    ]);
+    await print(session, flags, () => renderPlan(plan, flags.format));
+    return 0;
+  }
+  const { prepared, report, publish } = await reviewPull(session, host, flags);
+  // Neither may keep the other from happening.
+  return show(session, flags, prepared, report).finally(publish);
 }
 
 async function reviewOne(session: Session, flags: Flags): Promise<number> {
+  if (flags.publish) return reviewAndPublish(session, flags, flags.publish);
   const prepared = await prepare(session, flags);
   if (flags.dryRun) {
     const [preview, { renderPreview }] = await Promise.all([
@@ -28,11 +54,7 @@ async function reviewOne(session: Session, flags: Flags): Promise<number> {
     await print(session, flags, (terminal) => renderPreview(preview, flags.format, terminal));
     return 0;
   }
-  const report = await decidedReview(session, prepared);
-  await print(session, flags, (terminal) => renderReport(report, flags.format, terminal));
-  if (flags.runDir) await writeRunDir(session, flags, report);
-  await pruneState(session.home).catch(() => {});
-  return EXIT_CODES[report.outcome];
+  return show(session, flags, prepared, await reviewAlone(session, prepared));
 }
 
 export async function run(session: Session, flags: Flags, paths: string[]): Promise<number> {

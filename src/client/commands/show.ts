@@ -22,6 +22,14 @@ async function catchUp(session: Session, id: string): Promise<string[]> {
   }
 }
 
+async function scheduledAudit(session: Session, id: string) {
+  await session.temporal();
+  const found = await (await import("../audit/schedules.ts")).fetchAudit(session, id);
+  if (found === "running") throw new GateError(`${id} is still running. Try again when it has ended.`);
+  if (found && "failure" in found) throw new GateError(`${id} failed: ${found.failure}`);
+  return found;
+}
+
 /** It exits 0 whatever the report says: showing one is no verdict. */
 export async function run(session: Session, flags: OutputFlags, id?: string): Promise<number> {
   const repository = await session.repository();
@@ -44,6 +52,18 @@ export async function run(session: Session, flags: OutputFlags, id?: string): Pr
     );
     const decided = withDecision({ ...report, notices: [...report.notices, ...notices] }, decision);
     await print(session, flags, (terminal) => renderReport(decided, flags.format, terminal));
+    return 0;
+  }
+
+  const audit =
+    (await ledger.latest("audit", id ? { id } : { track })) ??
+    (id?.startsWith("nightly-") ? await scheduledAudit(session, id) : null);
+  if (audit) {
+    const [{ auditReportOf }, { renderAudit }] = await Promise.all([
+      import("../../gate/audit-report.ts"),
+      import("../../report/audit/formats.ts"),
+    ]);
+    await print(session, flags, (terminal) => renderAudit(auditReportOf(audit), flags.format, terminal));
     return 0;
   }
 

@@ -93,12 +93,15 @@ export async function assemble(prepared: Prepared, survey: Survey, result: Revie
     dropped,
     specs: [...view.rules.specs.keys()],
     assessment: result.judgement.assessment,
+    secondOpinion: result.judgement.secondOpinion,
     notices: [...remarks.filter((remark) => typeof remark === "string"), ...notices],
     decision: null,
     usage: result.usage,
     basis: {
       ...{ key, track, baseTree: job.snapshot.baseTree, headTree: job.snapshot.headTree },
       ...{ rules: rulesDigest(view, job), lastId, planner: result.planner, dormant },
+      opinionKey:
+        result.judgement.secondOpinion?.status === "reviewed" ? prepared.further.secondOpinion?.key : undefined,
       previousTree: survey.inheritance.previousTree,
       previousLastId: survey.inheritance.previousLastId,
     },

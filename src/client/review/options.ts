@@ -13,6 +13,7 @@ export interface ModelOptions extends Pick<Overrides, "policy" | "model" | "fail
   rulesFrom?: string;
   focus?: string;
   fresh?: boolean;
+  remote?: boolean;
 }
 
 export interface ReviewOptions extends ModelOptions, Naming {
@@ -24,6 +25,8 @@ export interface ReviewOptions extends ModelOptions, Naming {
   allowEmpty?: boolean;
   full?: boolean;
   check?: boolean;
+  prove?: boolean;
+  secondOpinion?: "with" | "after";
   selfAuthored?: boolean;
   /** The path of a review bundle. */
   bundle?: string;

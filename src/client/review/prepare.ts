@@ -4,6 +4,8 @@ import { digest } from "../../activities/digest.ts";
 import type { Repository } from "../../activities/git/repository.ts";
 import type { Selection } from "../../activities/git/selection.ts";
 import { takeSnapshot } from "../../activities/git/snapshot.ts";
+import { opinionRequest } from "../../activities/opinion/request.ts";
+import { requireSandbox } from "../../activities/sandbox/sandbox.ts";
 import { type Ledger, ledgerOf } from "../../activities/state/ledger.ts";
 import { rulesDigest } from "../../activities/survey.ts";
 import type { Job, ReviewRequest } from "../../gate/survey.ts";
@@ -13,6 +15,7 @@ import { readBundle } from "./bundle.ts";
 import { circumstancesOf, policySpecs } from "./circumstances.ts";
 import { jobFor, type ReviewOptions } from "./options.ts";
 import { findPrior } from "./prior.ts";
+import { type Remote, remoteOf, withinReach } from "./remote.ts";
 import { RECORD_FILES } from "./run-dir.ts";
 
 /** A change that is pinned and whose rules are read, before anything is paid for. */
@@ -22,11 +25,14 @@ export interface Prepared extends Selection {
   ledger: Ledger;
   job: Job;
   view: View;
+  /** Set with `--remote`. */
+  remote: Remote | null;
   bundle: Awaited<ReturnType<typeof readBundle>> | null;
   /** How it is narrowed, in words; null for a whole review. */
   narrowing: string | null;
   /** Where its reports are filed. A narrowed review is never the branch's prior. */
   shelf: string;
+  further: Pick<ReviewRequest, "prove" | "secondOpinion">;
   /** A hash of everything that the result depends on, dismissals aside. */
   key: string;
 }
@@ -52,7 +58,9 @@ export async function prepare(session: Session, options: ReviewOptions): Promise
     specs: [...spec, ...(bundle?.specs ?? [])],
     outputs,
   };
-  const { snapshot, ...selection } = await takeSnapshot({ home, repository, env }, naming);
+  const { snapshot: taken, ...selection } = await takeSnapshot({ home, repository, env }, naming);
+  const remote = options.remote ? await remoteOf(session, taken, selection) : null;
+  const snapshot = remote?.snapshot ?? taken;
   const plain = jobFor(repository.identity, snapshot, options);
   const opened = await session.views(plain);
   const job = {
@@ -66,7 +74,14 @@ export async function prepare(session: Session, options: ReviewOptions): Promise
   const view = await session.views(job);
   const narrowing = narrowingOf(options, snapshot.paths);
   const { baseTree, headTree, paths } = snapshot;
+  if (options.prove) await requireSandbox(repository.root);
+  const further = {
+    prove: options.prove ? { root: repository.root } : undefined,
+    secondOpinion: options.secondOpinion && opinionRequest(env, options.secondOpinion, view, rulesDigest(view, job)),
+  };
   const manner = [
+    !!further.prove,
+    further.secondOpinion,
     reviewer.toSorted(),
     !!gated,
     !!checksOnly,
@@ -75,17 +90,25 @@ export async function prepare(session: Session, options: ReviewOptions): Promise
     job.circumstances,
   ];
   return {
-    ...{ ...selection, options, repository, job, view, narrowing, bundle },
+    ...{ ...selection, options, repository, job, view, narrowing, bundle, remote },
     ledger: ledgerOf(home, repository.identity),
     shelf: narrowing ? `${selection.track} (narrowed)` : selection.track,
-    key: digest([baseTree, headTree, paths, rulesDigest(view, job), session.provider.endpoint, manner]),
+    key: digest([
+      baseTree,
+      headTree,
+      paths,
+      rulesDigest(view, job),
+      remote ? "fleet" : session.provider.endpoint,
+      manner,
+    ]),
   };
 }
 
 export async function requestFor(session: Session, prepared: Prepared): Promise<ReviewRequest> {
   const { options, ledger, track, job } = prepared;
   const { reviewer = [], gated = false, checksOnly = false, allowEmpty = false, full = false, check = false } = options;
-  const prior = await findPrior(session, prepared);
+  const found = await findPrior(session, prepared);
+  const prior = found && prepared.remote ? withinReach(found, prepared.remote) : found;
   const dismissed = new Map<string, string>();
   for await (const question of ledger.find("question", { track })) {
     for (const { fingerprints, reason, by } of question.dismissed)
@@ -93,6 +116,7 @@ export async function requestFor(session: Session, prepared: Prepared): Promise<
   }
   return {
     ...{ job, only: reviewer, gated, checksOnly, allowEmpty, full, check, prior },
+    ...prepared.further,
     dismissed: [...dismissed].sort().map(([fingerprint, reason]) => ({ fingerprint, reason })),
   };
 }

@@ -2,6 +2,8 @@ import { digest } from "../../activities/digest.ts";
 import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { judge } from "../../gate/judge.ts";
+import { withoutReading } from "../../gate/opinion.ts";
+import { awaitsProof } from "../../gate/proof.ts";
 import type { Gap, Report } from "../../gate/report.ts";
 import { mayReuse, reuse } from "../../gate/reuse.ts";
 import type { ReviewRequest, Survey } from "../../gate/survey.ts";
@@ -11,6 +13,7 @@ import type { ReviewResult } from "../../workflows/messages.ts";
 import type { Session } from "../session.ts";
 import { assemble, identify, thisRun } from "./assemble.ts";
 import { type Prepared, requestFor } from "./prepare.ts";
+import { forFleet, NoWorkerError } from "./remote.ts";
 
 export async function refuseIfEmpty({ view, options, scope, notices }: Prepared): Promise<void> {
   if (options.allowEmpty || (await view.change(null)).files.length > 0) return;
@@ -25,23 +28,37 @@ export async function refuseIfEmpty({ view, options, scope, notices }: Prepared)
 }
 
 /** Runs the review workflow. With nobody to ask, or no Temporal to ask them on, the same rules judge at once. */
-async function hear(session: Session, request: ReviewRequest, survey: Survey, scope: string): Promise<ReviewResult> {
+async function hear(
+  session: Session,
+  request: ReviewRequest,
+  survey: Survey,
+  { scope, remote }: Prepared,
+): Promise<ReviewResult> {
   const planner = survey.inheritance.fix?.planner ?? null;
   const assignments = assign(rosterOf(request, survey, planner), survey);
   function unheard(failure: Gap | null): ReviewResult {
     const readings = assignments.flatMap(({ name, shardBytes }) =>
       shardBytes.map((_, shard) => ({ reviewer: name, shard, answers: [], failure })),
     );
-    const judgement = judge({ survey, headTree: request.job.snapshot.headTree, assignments, readings, deferred: [] });
+    const opinion = request.secondOpinion && withoutReading(request.secondOpinion, "failed", failure?.reason ?? null);
+    const { headTree } = request.job.snapshot;
+    const judgement = judge({ survey, headTree, assignments, readings, deferred: [], opinion });
     return { judgement, planner, usage: NO_USAGE };
   }
-  if (!needsPlanner(request, survey) && assignments.every(({ shardBytes }) => shardBytes.length === 0))
-    return unheard(null);
+  const asksMore = needsPlanner(request, survey) || request.prove || request.secondOpinion;
+  if (!asksMore && assignments.every(({ shardBytes }) => shardBytes.length === 0)) return unheard(null);
   try {
     const temporal = await session.temporal();
-    return await temporal.run("review", request, { id: request.job.runId, summary: `Review of ${scope}` });
+    return await temporal.run("review", remote ? forFleet(request, remote) : request, {
+      id: request.job.runId,
+      summary: `Review of ${scope}`,
+      remote: !!remote,
+    });
   } catch (error) {
-    return unheard({ cause: "temporal", reason: oneLine(messageOf(error)) });
+    return unheard({
+      cause: error instanceof NoWorkerError ? "no-worker" : "temporal",
+      reason: oneLine(messageOf(error)),
+    });
   }
 }
 
@@ -62,11 +79,12 @@ export async function reviewChange(session: Session, prepared: Prepared): Promis
     await refuseIfEmpty(prepared);
     const survey = await session.surveys(request);
     provisional = survey.provisional;
-    report = await assemble(prepared, survey, await hear(session, request, survey, prepared.scope));
+    report = await assemble(prepared, survey, await hear(session, request, survey, prepared));
   }
   report = identify(report, prepared, last);
 
-  const reusable = report.gaps.length === 0 && !options.prior && !provisional;
+  const unfinished = report.secondOpinion?.status === "failed" || (options.prove && report.findings.some(awaitsProof));
+  const reusable = report.gaps.length === 0 && !unfinished && !options.prior && !provisional;
   if (!isStored || stored.createdAt !== last?.createdAt) {
     await ledger.add("review", { id: report.id, track: shelf, key: reusable ? key : undefined }, report);
   }

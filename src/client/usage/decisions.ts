@@ -1,7 +1,7 @@
 import { Argument, Option } from "commander";
 import { CHOICES } from "../../gate/answer.ts";
 import { FORMATS } from "../../report/formats.ts";
-import { filled, wholeNumber } from "../options.ts";
+import { filled, repeated, wholeNumber } from "../options.ts";
 import { type AddCommand, PLAIN_FORMATS, withModel, withOutput } from "./shared.ts";
 
 const port = wholeNumber(65_535);
@@ -49,5 +49,6 @@ export function addDecisions(add: AddCommand): void {
   add("serve", () => import("../commands/serve.ts"))
     .description("Keep Temporal, its web UI and a worker running")
     .option("--port <port>", "for Temporal's clients", port, 7233)
-    .option("--ui-port <port>", "for the web UI", port, 8233);
+    .option("--ui-port <port>", "for the web UI", port, 8233)
+    .option("--allow-repo <pattern>", "also act as a fleet for these repository URLs (repeatable)", repeated);
 }

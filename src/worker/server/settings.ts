@@ -10,6 +10,9 @@ const PRAGMAS = {
 const DYNAMIC_CONFIG = {
   "matching.numTaskqueueReadPartitions": 1,
   "matching.numTaskqueueWritePartitions": 1,
+  // Without these, fairness keys and priorities are ignored.
+  "matching.useNewMatcher": true,
+  "matching.enableFairness": true,
   "system.enableEagerWorkflowStart": true,
   "system.enableActivityEagerExecution": true,
   // No timer fires sooner than this. The default is a second.

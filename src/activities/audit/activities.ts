@@ -1,0 +1,46 @@
+import type { Audit } from "../../gate/audit.ts";
+import { GateError } from "../../gate/errors.ts";
+import type { Host } from "../../gate/publishing/host.ts";
+import type { Snapshot } from "../../gate/snapshot.ts";
+import type { Job } from "../../gate/survey.ts";
+import type { Views } from "../change/view.ts";
+import type { Mirrors } from "../git/mirror.ts";
+import { emptyTreeLike } from "../git/store.ts";
+import { ledgerOf } from "../state/ledger.ts";
+import { planAudit } from "./plan.ts";
+import { type AuditNews, publishAudit, repositoryVariables } from "./publish.ts";
+
+const NOT_A_FLEET = "Only `review-gate worker` and `review-gate serve` run scheduled audits.";
+
+interface Dependencies {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  views: Views;
+  mirrors?: Mirrors;
+}
+
+/** A commit's whole tree, as a change from nothing, under that commit's own rules. */
+export function wholeTree(commit: { id: string; tree: string }) {
+  const nothing = emptyTreeLike(commit.tree);
+  return { base: nothing, baseTree: nothing, head: commit.id, headTree: commit.tree, audit: { slice: null } };
+}
+
+export const archiveAudit = (home: string, audit: Audit): Promise<void> =>
+  ledgerOf(home, audit.repository).add("audit", { id: audit.id, track: audit.track }, audit);
+
+export const auditActivities = ({ home, env, views, mirrors }: Dependencies) => ({
+  async pinTip({ url, branch, paths }: { url: string; branch: string; paths: string[] }): Promise<Snapshot> {
+    if (!mirrors) throw new GateError(NOT_A_FLEET);
+    const tip = await mirrors.tipOf(url, branch);
+    const bare = { store: "", workDir: null, localRules: [], specs: [], omit: [] };
+    return { ...bare, ...wholeTree(tip), rulesTree: tip.tree, paths, remote: { url, commits: [tip.id] } };
+  },
+  planAudit: async (job: Job, only: string[]) => planAudit(await views(job), job, only),
+  archiveAudit: (audit: Audit) => archiveAudit(home, audit),
+  /** The repository comes from the URL that this worker may read, so its token posts nowhere else. */
+  async publishAudit(host: Host, { url, track }: { url: string; track: string }, news: AuditNews): Promise<void> {
+    if (!mirrors) throw new GateError(NOT_A_FLEET);
+    await mirrors.check(url);
+    await publishAudit({ ...env, ...repositoryVariables(url) }, host, track, news);
+  },
+});

@@ -1,0 +1,82 @@
+import type { AuditPlan } from "../../gate/audit-rules.ts";
+import { sum, unique } from "../../gate/collections.ts";
+import { GateError } from "../../gate/errors.ts";
+import { LIMITS } from "../../gate/limits.ts";
+import { modelNamed } from "../../gate/prices.ts";
+import { byTier, seat } from "../../gate/roster.ts";
+import { shardsOf } from "../../gate/shards.ts";
+import { isNamedAsBinary } from "../../gate/surface.ts";
+import type { Job } from "../../gate/survey.ts";
+import { count } from "../../gate/text.ts";
+import { contextFor } from "../change/shard-text.ts";
+import type { View } from "../change/view.ts";
+import { digest } from "../digest.ts";
+import { blobSizes, SUBMODULE } from "../git/store.ts";
+import { candidatesOf, checkNames } from "../survey.ts";
+
+const USUAL_REVIEWERS = ["security-reviewer", "edge-case-reviewer"];
+
+/** Leaves room for the signs, headers and positions that a prompt adds. */
+const SHARD_BYTES = 0.9 * LIMITS.shardBytes;
+const HEADER_BYTES = 40;
+
+function rosterFor(view: View, only: readonly string[]) {
+  const candidates = candidatesOf(view, []);
+  const named = only.length > 0 ? only : view.rules.config.audit.reviewers;
+  checkNames(named ?? [], candidates);
+  const roster = candidates
+    .filter(
+      ({ name, tier, builtIn, setting }) =>
+        named?.includes(name) ?? (setting !== "off" && (USUAL_REVIEWERS.includes(name) || (!builtIn && tier === 1))),
+    )
+    .map((candidate) => seat({ ...candidate, setting: "on" }));
+  if (roster.length === 0)
+    throw new GateError("No reviewer is configured for audits. Name some under audit.reviewers, or with --reviewer.");
+  return roster.sort(byTier);
+}
+
+/** Cuts the tree into shards without opening a file, so the size of the tree hardly matters. */
+export async function planAudit(view: View, job: Job, only: readonly string[]): Promise<AuditPlan> {
+  const { rules, store } = view;
+  const { config } = rules;
+  const roster = rosterFor(view, only);
+  const files = await view.sorted();
+  if (files.length === 0) throw new GateError("Nothing to audit: there are no files under the paths given.");
+  const read = files.filter(
+    ({ path, after, excluded }) => !excluded && after?.mode !== SUBMODULE && !isNamedAsBinary(path),
+  );
+  const sizes = await blobSizes(store, unique(read.flatMap(({ after }) => after?.oid ?? [])));
+  const pieces = files.map((file, index) => {
+    const size = file.excluded ? 0 : (sizes.get(file.after?.oid ?? "") ?? 0);
+    return { path: file.path, bytes: HEADER_BYTES + file.path.length + size, file, index };
+  });
+  const runs = shardsOf(pieces, SHARD_BYTES);
+  if (runs.length > LIMITS.auditShards) {
+    throw new GateError(
+      `The tree makes ${count(runs.length, "shard")}, and the limit is ${LIMITS.auditShards}. Audit it in parts, by naming paths.`,
+    );
+  }
+
+  const instructions = roster.map(({ name, model }) => [
+    name,
+    model.id,
+    rules.reviewers.find((each) => each.name === name)?.instructions,
+  ]);
+  const told = digest([rules.system, instructions, config.labels, job.focus]);
+  const shards = runs.map((run) => {
+    const context = contextFor(
+      run.map(({ path }) => path),
+      rules,
+    );
+    const start = run[0]?.index ?? 0;
+    return {
+      key: digest([told, context, run.map(({ file }) => [file.after, file.excluded])], 16),
+      ...{ first: run[0]?.path ?? "", files: run.length, slice: [start, start + run.length] as [number, number] },
+      bytes:
+        Math.min(LIMITS.shardBytes, Math.ceil(1.1 * sum(run.map(({ bytes }) => bytes)))) + Buffer.byteLength(context),
+    };
+  });
+  const { failOn, dismiss, model, prices } = config;
+  const budgetUsd = job.overrides.budgetUsd ?? config.audit.budgetUsd;
+  return { shards, roster, failOn, dismiss, budgetUsd, model: modelNamed(model, prices), notices: rules.notices };
+}

@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { Finding } from "./finding.ts";
+import { Report } from "./report.ts";
+
+const AuditShard = z.object({
+  /** A hash of its files and of all that its reviewers are told. */
+  key: z.string(),
+  /** It covers the paths from this one up to the next shard's first. */
+  first: z.string(),
+  files: z.int(),
+  /** When those paths were last read in full; 0 for never. */
+  readAtMs: z.number(),
+  /** Whether that reading was of the files as they are now. */
+  current: z.boolean(),
+});
+export type AuditShard = z.infer<typeof AuditShard>;
+
+const Sighting = z.object({
+  finding: Finding,
+  /** The key of the shard that last reported it, and a path in that shard. */
+  shard: z.string(),
+  origin: z.string(),
+});
+export type Sighting = z.infer<typeof Sighting>;
+
+const TrendPoint = z.object({ at: z.string(), open: z.int(), new: z.int(), resolved: z.int(), costUsd: z.number() });
+export type TrendPoint = z.infer<typeof TrendPoint>;
+
+/** One audit's result, which is also all that the next one needs. */
+export const Audit = Report.pick({
+  ...{ id: true, createdAt: true, head: true, model: true, outcome: true, verdict: true, justification: true },
+  ...{ gaps: true, notices: true, usage: true },
+}).extend({
+  repository: z.string(),
+  track: z.string(),
+  headTree: z.string(),
+  reviewers: z.array(Report.shape.reviewers.element.pick({ name: true, tier: true, status: true, reason: true })),
+  shards: z.array(AuditShard),
+  /** Dismissed findings too, so that taking a dismissal back costs nothing. */
+  sightings: z.array(Sighting),
+  dismiss: z.array(z.object({ fingerprint: z.string(), reason: z.string() })),
+  lastId: z.int(),
+  /** Oldest first, and ending with this audit. */
+  trend: z.array(TrendPoint),
+});
+export type Audit = z.infer<typeof Audit>;
