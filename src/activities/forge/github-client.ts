@@ -1,0 +1,36 @@
+import { throttling } from "@octokit/plugin-throttling";
+import { Octokit } from "@octokit/rest";
+import { ForgeError, PATIENCE } from "./errors.ts";
+
+const NEEDS = "write permission for statuses and pull-requests (a fork's pull_request job has a read-only token)";
+
+const quiet = () => {};
+const waitsOut = (seconds: number, _request: unknown, _client: unknown, retries: number) =>
+  seconds <= PATIENCE.seconds && retries < PATIENCE.retries;
+
+/** It paces writes as GitHub asks. Only a rate limit is retried: any other failed write may have gone through. */
+export function githubClient(api: string, token: string): Octokit {
+  const octokit = new (Octokit.plugin(throttling))({
+    auth: token,
+    baseUrl: api.replace(/\/+$/, ""),
+    userAgent: "review-gate",
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    throttle: { onRateLimit: waitsOut, onSecondaryRateLimit: waitsOut },
+    request: {
+      fetch: (url: string, init: RequestInit) =>
+        fetch(url, { ...init, signal: AbortSignal.timeout(PATIENCE.requestMs) }),
+    },
+  });
+  octokit.hook.wrap("request", async (request, options) => {
+    const failure = (cause: unknown, status?: number) =>
+      new ForgeError(cause, { host: "GitHub", status, token, needs: NEEDS });
+    const response = await Promise.resolve(request(options)).catch((error) => {
+      throw failure(error, error.response?.status);
+    });
+    // GraphQL fails with a status of 200.
+    const [refusal] = response.data?.errors ?? [];
+    if (refusal) throw failure(refusal.message, refusal.type === "FORBIDDEN" ? 403 : undefined);
+    return response;
+  });
+  return octokit;
+}

@@ -1,0 +1,11 @@
+import type { InlineComment, Status } from "./host.ts";
+
+/** Everything that is to be written to the host. A part that is there already is null or empty. */
+export interface Plan {
+  head: string;
+  inline: InlineComment[];
+  resolve: { thread: string; finding: string }[];
+  status: Status | null;
+  /** `id` is that of the comment to edit. */
+  summary: { id: number | null; body: string } | null;
+}

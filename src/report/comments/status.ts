@@ -1,0 +1,20 @@
+import { HOST_LIMITS } from "../../gate/publishing/host.ts";
+import type { Report } from "../../gate/report.ts";
+import { clip, oneLine } from "../../gate/text.ts";
+import { decisionLine, standingOf } from "../report-words.ts";
+
+export const LET_THROUGH = "Not reviewed: the model's provider is unavailable, and onUnavailable is warn.";
+
+/** GitHub refuses a description with a character of four bytes, such as an emoji. */
+export const description = (text: string): string =>
+  clip(oneLine(text).replace(/[\u{10000}-\u{10ffff}]/gu, "?"), HOST_LIMITS.descriptionChars);
+
+export function statusLine(report: Report, letThrough: boolean): string {
+  if (report.decision) return description(decisionLine(report.decision));
+  if (letThrough) return LET_THROUGH;
+  const { verdict, outcome } = standingOf(report);
+  if (report.outcome !== "incomplete") return description(`${verdict}, ${outcome}. ${report.justification}`);
+  // A gap's reason starts with everyone it befell, which would fill the line.
+  const why = report.reviewers.find(({ status }) => status === "failed")?.reason ?? report.gaps[0]?.reason;
+  return description(`Incomplete: ${why ?? report.justification}`);
+}

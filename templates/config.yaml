@@ -1,0 +1,17 @@
+# review-gate reads this file from the base branch, so a change cannot weaken its own gate. Every key is optional.
+
+# The mildest verdict that blocks: reject, needs-work, conditions, or never while you try it out.
+failOn: needs-work
+
+# The most that one review may spend, in dollars.
+budgetUsd: 10
+
+# With warn, an outage of the model's provider lets a change through unreviewed.
+onUnavailable: block
+
+# Who may override or dismiss by comment. With nobody listed, anyone with write access may.
+approvers: []
+
+# Files that no model reads, and files that always get a security review, besides the defaults.
+exclude: []
+sensitive: []
