@@ -121,6 +121,22 @@ describe("the user's settings", () => {
     expect(contentsOf(repo.dir)).toEqual(before);
   });
 
+  test.each(["--split-index", "--no-split-index"])(
+    "for a filter make no change of a fresh checkout (%s)",
+    async (flag) => {
+      const repo = await aRepository({ base: { ".gitattributes": "*.enc filter=upper\n" } });
+      repo.git("config", "filter.upper.clean", "tr a-z A-Z");
+      repo.write({ "a.enc": "plain\n" });
+      utimesSync(join(repo.dir, "a.enc"), 1000, 1000);
+      repo.commit({ "a.ts": "a\n" });
+      repo.git("update-index", flag);
+      utimesSync(join(repo.dir, ".git/index"), 1000, 1000);
+      expect(await repo.look()).toMatchObject({ scope: "topic against main", paths: ["a.enc", "a.ts"] });
+      repo.write({ "a.enc": "other\n" });
+      expect(await repo.look()).toMatchObject({ scope: "uncommitted changes", paths: ["a.enc"] });
+    },
+  );
+
   test("for ignoring files are honoured", async () => {
     const repo = await aRepository();
     repo.write({ "../.config/git/ignore": "a.ts\n", "../my ignores": "b.ts\n", "a.ts": "a\n", "b.ts": "b\n" });
