@@ -20,6 +20,7 @@ test("a fingerprint that looks like a number stays as it was typed", () => {
 
 test.each([
   ["CRLF", SAMPLE.replaceAll("\n", "\r\n")],
+  ["CR", SAMPLE.replaceAll("\n", "\r")],
   ["a byte order mark", `\ufeff${SAMPLE}`],
   ["UTF-16", Buffer.from(`\ufeff${SAMPLE}`, "utf16le")],
   ["Latin-1", Buffer.from(SAMPLE, "latin1")],
@@ -39,7 +40,7 @@ test.each([
   ["budgetUsd: $10", "line 1: budgetUsd: "],
   ["budgetUsd: .inf", "line 1: budgetUsd: "],
   ["exclude:\n  - a\n  - 3", "line 3: exclude.1: "],
-  ["exclude:\n  - !yarn.lock", "line 2: not valid YAML"],
+  ["exclude:\n  - !yarn.lock", "line 2: not valid YAML: Unresolved tag: !yarn.lock. Quote"],
   ["model: opus\nexclude:\n  - *.snap", "line 3: not valid YAML"],
   ["reviewers:\n  a:\n    tier: 7", "line 3: reviewers.a.tier: "],
   ["reviewers:\n  a:\n    path: [x]", "line 3: reviewers.a.path: unknown key"],

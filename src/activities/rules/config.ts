@@ -13,11 +13,14 @@ const KEYS = Object.keys(Config.shape).join(", ");
 /** `name` says which version of the file this is, and `remedy` how to get past a fault in it. */
 export function parseConfig(text: string, name: string, remedy: string): ConfigFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false });
   const fault = (offset: number, problem: string) =>
     new GateError(`${name}, line ${lineCounter.linePos(offset).line}: ${problem.replace(/\.$/, "")}. ${remedy}`);
   const [broken] = [...document.errors, ...document.warnings];
-  if (broken) throw fault(broken.pos[0], `not valid YAML: ${broken.message}. Quote values that start with ! or *`);
+  if (broken) {
+    const hint = /TAG|ALIAS/.test(broken.code) ? ". Quote values that start with ! or *" : "";
+    throw fault(broken.pos[0], `not valid YAML: ${broken.message}${hint}`);
+  }
 
   function offsetOf(path: PropertyKey[]): number {
     if (path.length === 0) return 0;
@@ -44,7 +47,7 @@ export function parseConfig(text: string, name: string, remedy: string): ConfigF
   try {
     data = document.toJS() ?? {};
   } catch (error) {
-    throw fault(0, `not valid YAML: ${messageOf(error)}. Quote values that start with ! or *`);
+    throw fault(0, `not valid YAML: ${messageOf(error)}`);
   }
   // A key whose entries are all commented out has the value null.
   const isEmptied = ([key, value]: [string, unknown]) => value === null && Object.hasOwn(Config.shape, key);
