@@ -1,0 +1,23 @@
+import type { Claim } from "../../gate/finding.ts";
+import { withUnsettledOpinions } from "../../gate/opinion.ts";
+import { withStaleProofs } from "../../gate/proof.ts";
+import type { Inheritance, ReviewRequest } from "../../gate/survey.ts";
+import { placeAutofix } from "../change/autofix.ts";
+import type { Change } from "../change/view.ts";
+
+/** An earlier pass checked its autofixes against another version of the files, where the lines were others too. */
+function refitAutofixes(inheritance: Inheritance, { byPath }: Change): Inheritance {
+  const placed = (claim: Claim): Claim => ({
+    ...claim,
+    autofix: claim.autofix && placeAutofix(claim.autofix, byPath.get(claim.file)),
+  });
+  const findings = inheritance.findings.map(({ finding, ...carried }) => ({
+    ...carried,
+    finding: { ...finding, claims: finding.claims.map(placed) },
+  }));
+  return { ...inheritance, findings };
+}
+
+/** Brings up to date what earlier findings hold of autofixes, experiments and second opinions. */
+export const refit = (inheritance: Inheritance, change: Change, request: ReviewRequest): Inheritance =>
+  withUnsettledOpinions(withStaleProofs(refitAutofixes(inheritance, change), request), request);

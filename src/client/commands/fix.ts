@@ -1,0 +1,40 @@
+import { applyFixes, fixesOf } from "../../activities/fix/fixes.ts";
+import { GateError } from "../../gate/errors.ts";
+import { renderFixes } from "../../report/fixes.ts";
+import { askAbout, chosen } from "../fix/choose.ts";
+import { reportToFix } from "../fix/report.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+interface Flags extends OutputFlags {
+  all?: boolean;
+  except?: string[];
+}
+
+const isFindingId = (text: string): boolean => /^CR-/i.test(text);
+const findingIds = (typed: readonly string[]): string[] =>
+  typed.flatMap((each) => each.toUpperCase().split(",")).filter(Boolean);
+
+export async function run(session: Session, flags: Flags, ids: string[]): Promise<number> {
+  const [reportId, another] = ids.filter((id) => !isFindingId(id));
+  if (another !== undefined) throw new GateError("Give at most one report's id, and findings' ids such as CR-001.");
+  const repository = await session.repository();
+  const report = await reportToFix(session.home, repository, reportId);
+  const fixes = await fixesOf(session.home, repository, report);
+
+  const choice = { all: !!flags.all, ids: findingIds(ids.filter(isFindingId)), except: findingIds(flags.except ?? []) };
+  const ready = fixes.filter((fix) => "file" in fix);
+  const approved = chosen(report, fixes, choice) ?? (await askAbout(session, ready));
+  applyFixes(repository, approved);
+
+  const result = {
+    report: report.id,
+    applied: approved.map(({ finding }) => finding),
+    skipped: fixes
+      .filter((fix) => !approved.some((each) => each === fix))
+      .map((fix) => ({ finding: fix.finding, reason: "problem" in fix ? fix.problem : "not approved" })),
+  };
+  await print(session, flags, (terminal) => renderFixes(result, flags.format, terminal));
+  return 0;
+}
