@@ -1,0 +1,22 @@
+import type { OpinionRequest } from "../../gate/opinion.ts";
+import { modelNamed } from "../../gate/prices.ts";
+import type { View } from "../change/view.ts";
+import { digest } from "../digest.ts";
+import { prompt } from "../prompts.ts";
+import { endpointFrom } from "./endpoint.ts";
+
+/** Refuses unless the environment says whom to ask. `rules` is the digest of what reviewers are told. */
+export function opinionRequest(
+  env: NodeJS.ProcessEnv,
+  when: OpinionRequest["when"],
+  view: View,
+  rules: string,
+): OpinionRequest {
+  const { url, model } = endpointFrom(env);
+  const { baseTree, headTree, paths } = view.snapshot;
+  return {
+    when,
+    model: modelNamed(model, view.rules.config.prices),
+    key: digest([url, model, baseTree, headTree, paths, rules, prompt("second-opinion")]),
+  };
+}
