@@ -1,4 +1,5 @@
 import type { Finding } from "../gate/finding.ts";
+import type { Proof } from "../gate/proof-record.ts";
 import {
   autofixesOf,
   type CodeLine,
@@ -11,6 +12,7 @@ import {
 } from "./finding-words.ts";
 import { block, type Content, code, type Html, html, inline, joined } from "./html-page.ts";
 import { literal } from "./plain-text.ts";
+import { exhibitsOf, proofLine, proofsOf } from "./proof-words.ts";
 
 const anchorOf = (id: string): string => id.replace(/[^\w-]/g, "_");
 
@@ -26,6 +28,14 @@ const listing = (lines: readonly CodeLine[]): Content =>
       html`<div class="${kind}"><span class="gutter">${gutter}</span><span>${text}</span></div>`,
   )}</div>\n`;
 
+export const experimentDetail = (proof: Proof): Content =>
+  exhibitsOf(proof).map(({ heading, kind, lines }) => [
+    html`<p class="muted">${inline(heading)}</p>`,
+    kind === "edit"
+      ? listing(lines)
+      : lines.length > 0 && html`<pre>${lines.map(({ text }) => text).join("\n")}</pre>\n`,
+  ]);
+
 export function findingCard(finding: Finding, words: SeverityWords): Html {
   const { id, severity, title, category, reviewers, fingerprint, related } = finding;
   const caveat = caveatOf(finding);
@@ -35,6 +45,9 @@ export function findingCard(finding: Finding, words: SeverityWords): Html {
     heading && html`<h4>From ${inline(heading)}</h4>`,
     parts.map(({ name, text }) => html`${name && html`<h5>${name}</h5>`}${block(text)}\n`),
   ]);
+  const proofs = proofsOf(finding.claims).map(
+    (proof) => html`<h5>Experiment</h5><p>${inline(proofLine(proof))}</p>${experimentDetail(proof)}`,
+  );
   const autofixes = autofixesOf(finding).map(
     ({ heading, lines }) => html`<p class="muted">${inline(heading)}</p>${listing(lines)}`,
   );
@@ -43,6 +56,6 @@ export function findingCard(finding: Finding, words: SeverityWords): Html {
 ${caveat && html`<span class="caveat">${caveat}</span>`}</header>
 <h3>${inline(title)}</h3>
 <p class="muted">${joined(facts, " · ")}</p>
-${listing(excerptOf(finding))}${descriptions}${autofixes}
+${listing(excerptOf(finding))}${descriptions}${proofs}${autofixes}
 ${related.length > 0 && html`<p class="muted">Related: ${joined(related.map(findingLink), ", ")}</p>`}</article>\n`;
 }

@@ -1,4 +1,5 @@
 import type { Finding } from "../gate/finding.ts";
+import type { Proof } from "../gate/proof-record.ts";
 import {
   autofixesOf,
   type CodeLine,
@@ -10,9 +11,22 @@ import {
   type SeverityWords,
 } from "./finding-words.ts";
 import { block, blocks, code, fence, inline } from "./markdown-text.ts";
+import { exhibitsOf, proofLine, proofsOf } from "./proof-words.ts";
 
 const numbered = ({ gutter, kind, text }: CodeLine) =>
   `${kind === "flagged" ? ">" : " "} ${gutter} | ${text}`.trimEnd();
+
+export const diffFence = (lines: readonly CodeLine[]): string =>
+  fence(lines.map(({ gutter, text }) => `${gutter} ${text}`).join("\n"), "diff");
+
+export const proofDetail = (proof: Proof): string =>
+  blocks([
+    `**${inline(proofLine(proof))}**`,
+    ...exhibitsOf(proof).flatMap(({ heading, kind, lines }) => [
+      inline(heading),
+      lines.length > 0 && (kind === "edit" ? diffFence(lines) : fence(lines.map(({ text }) => text).join("\n"))),
+    ]),
+  ]);
 
 /** The policy's word, and the reviewers' own labels verbatim. */
 export function severityOf(finding: Finding, words: SeverityWords): string {
@@ -36,10 +50,11 @@ export function findingBody(finding: Finding): string {
   ]);
   const autofixes = autofixesOf(finding).flatMap(({ heading, lines }) => [
     inline(heading),
-    lines.length > 0 && fence(lines.map(({ gutter, text }) => `${gutter} ${text}`).join("\n"), "diff"),
+    lines.length > 0 && diffFence(lines),
   ]);
   const related = finding.related.map(inline).join(", ");
-  return blocks([...descriptions, ...autofixes, related && `**Related:** ${related}`]);
+  const proofs = proofsOf(finding.claims).map(proofDetail);
+  return blocks([...descriptions, ...proofs, ...autofixes, related && `**Related:** ${related}`]);
 }
 
 /** A finding in full, under a heading of its own. */

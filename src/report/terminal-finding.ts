@@ -1,4 +1,5 @@
 import type { Finding, Severity } from "../gate/finding.ts";
+import type { Proof } from "../gate/proof-record.ts";
 import {
   autofixesOf,
   type CodeLine,
@@ -11,6 +12,7 @@ import {
 } from "./finding-words.ts";
 import type { Terminal } from "./formats.ts";
 import { literal } from "./plain-text.ts";
+import { exhibitsOf, proofLine, proofsOf } from "./proof-words.ts";
 import { chop, cut, flow, paint, prose, rule, type Style, stack, wrap } from "./terminal-text.ts";
 
 const SEVERITY_STYLES: Record<Severity, Style> = {
@@ -23,6 +25,7 @@ const SEVERITY_STYLES: Record<Severity, Style> = {
 const CODE_STYLES: Record<CodeLine["kind"], Style | undefined> = {
   context: "dim",
   flagged: undefined,
+  plain: undefined,
   removed: "red",
   added: "green",
 };
@@ -30,7 +33,7 @@ const CODE_STYLES: Record<CodeLine["kind"], Style | undefined> = {
 const INDENT = "  ";
 
 /** A line that matters continues below when it is too long; one that is only context is cut. */
-function listing(lines: readonly CodeLine[], marker: Style, terminal: Terminal): string[] {
+export function listing(lines: readonly CodeLine[], marker: Style, terminal: Terminal): string[] {
   const bar = terminal.columns === Infinity ? "|" : "│";
   return lines.flatMap(({ gutter, kind, text }) => {
     const width = Math.max(terminal.columns - gutter.length - 7, 20);
@@ -42,6 +45,20 @@ function listing(lines: readonly CodeLine[], marker: Style, terminal: Terminal):
     });
   });
 }
+
+export const experimentLines = (proof: Proof, terminal: Terminal, lead = INDENT): string[] =>
+  exhibitsOf(proof).flatMap(({ heading, lines }) => [
+    ...wrap(heading, terminal, { lead, style: "dim" }),
+    ...listing(
+      lines.map((line) => ({
+        ...line,
+        gutter: line.gutter.padStart(lead.length - 1),
+        text: line.text.replaceAll("\t", "  "),
+      })),
+      "dim",
+      terminal,
+    ),
+  ]);
 
 /** An open finding. `locate` gives the location of a related one. */
 export function findingLines(
@@ -74,6 +91,10 @@ export function findingLines(
       ...parts.flatMap(({ name, text }) =>
         prose(text, terminal, { lead: INDENT + (name && paint(name.padEnd(14), "dim", terminal)) }),
       ),
+    ]),
+    ...proofsOf(finding.claims).map((proof) => [
+      ...wrap(proofLine(proof), terminal, { lead: INDENT, style: "bold" }),
+      ...experimentLines(proof, terminal),
     ]),
     ...autofixesOf(finding).map(({ heading, lines }) => [
       ...wrap(heading, terminal, aside),

@@ -90,7 +90,7 @@ export async function prepare(session: Session, options: ReviewOptions): Promise
     job.circumstances,
   ];
   return {
-    ...{ ...selection, options, repository, job, view, narrowing, bundle, remote },
+    ...{ ...selection, options, repository, job, view, narrowing, bundle, remote, further },
     ledger: ledgerOf(home, repository.identity),
     shelf: narrowing ? `${selection.track} (narrowed)` : selection.track,
     key: digest([

@@ -1,0 +1,63 @@
+import type { Claim } from "../../gate/finding.ts";
+import { payloadBytes } from "../../gate/payload.ts";
+import { modelNamed } from "../../gate/prices.ts";
+import { type Experiment, ExperimentSubmission } from "../../gate/proof-record.ts";
+import { clip, oneLine } from "../../gate/text.ts";
+import { pathText, shardsFor } from "../change/shard-text.ts";
+import type { View } from "../change/view.ts";
+import { maskSecrets } from "../checks/secrets.ts";
+import { said } from "../model/answer.ts";
+import type { Brief } from "../model/brief.ts";
+import { toolsFor } from "../model/tools.ts";
+import { prompt } from "../prompts.ts";
+
+/** `sameFailure` numbers the other claims, from 2, that the experiment settles too. */
+export type Design = { experiment: Experiment; sameFailure: number[] } | { impossible: string };
+
+const DIFF_CHARS = 24_000;
+const EXPERIMENT_BYTES = 12_000;
+
+function describe({ file, line, side, title, quote, explanation, evidence }: Claim, index: number): string {
+  const details = [title, quote && `Code: ${quote}`, explanation, evidence && `Fails when: ${evidence}`].filter(
+    Boolean,
+  );
+  const place = `${pathText(file)}:${line}${side === "base" ? " (deleted code)" : ""}`;
+  return [`Claim ${index + 1}, at ${place}`, ...details.map((each) => `  ${oneLine(each)}`)].join("\n");
+}
+
+/** It holds the claims and their own file's diff alone, so the memo still has it when the rest of the change moves on. */
+export async function designBrief(view: View, claims: readonly Claim[]): Promise<Brief<ExperimentSubmission>> {
+  const { rules } = view;
+  const file = (await view.change(null)).byPath.get(claims[0]?.file ?? "");
+  const [shard] = file ? shardsFor([file], rules, "What the change does to this file") : [];
+  return {
+    name: "prover",
+    model: modelNamed(rules.config.model, rules.config.prices),
+    system: prompt("prove"),
+    shared: [clip(shard?.diff ?? "", DIFF_CHARS)],
+    instructions: claims.map(describe).join("\n\n"),
+    tools: toolsFor(view),
+    submit: { name: "submit_experiment", schema: ExperimentSubmission },
+  };
+}
+
+/** What is recorded is what runs, so an experiment is never cut short, and it is masked before it runs. */
+export function designOf({ impossible, same_failure, oracle, probe, patch, control }: ExperimentSubmission): Design {
+  if (impossible.trim()) return { impossible: `No experiment is possible: ${said(impossible, 500)}` };
+  const masked = (text: string) => maskSecrets("", text.replaceAll("\0", "").toWellFormed()).text;
+  const edit = (given: Experiment["control"]) => ({
+    file: masked(given.file).replace(/^\.\//, ""),
+    old: masked(given.old),
+    new: masked(given.new),
+  });
+  const experiment = {
+    oracle: said(oracle, 500),
+    probe: masked(probe),
+    patch: patch.map(edit),
+    control: edit(control),
+  };
+  if (!experiment.oracle || !probe.trim() || patch.length === 0)
+    return { impossible: "The experiment lacks an oracle, a probe or a patch." };
+  if (payloadBytes(experiment) > EXPERIMENT_BYTES) return { impossible: "The experiment is too long to record." };
+  return { experiment, sameFailure: same_failure };
+}
