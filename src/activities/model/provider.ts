@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import type Anthropic from "@anthropic-ai/sdk";
 import type { ClientOptions } from "@anthropic-ai/sdk";
 import { GateError, messageOf } from "../../gate/errors.ts";
@@ -114,7 +115,7 @@ export const credentialsRemedy = (env: NodeJS.ProcessEnv): string => platformOf(
 export function providerFrom(env: NodeJS.ProcessEnv): Provider {
   // Temporal owns the retries.
   const connect = async () =>
-    platformOf(env).connect({ maxRetries: 0, openTelemetry: false, logger: new console.Console(process.stderr) });
+    platformOf(env).connect({ maxRetries: 0, openTelemetry: false, logger: new Console(process.stderr) });
   let connected: Promise<Messages> | undefined;
   return {
     get endpoint() {

@@ -61,7 +61,8 @@ async function reportFor(
   const last = standing?.report;
 
   if (occasion.kind === "queue" && last?.head === pull.head && standing?.patch === (await patchOf(prepared))) {
-    const checks = await reviewChange(session, await preparePull(session, venue, { ...options, checksOnly: true }));
+    const alone = { ...options, checksOnly: true, check: false, prove: false, secondOpinion: undefined };
+    const checks = await reviewChange(session, await preparePull(session, venue, alone));
     const report = keptInQueue(withDecision(last, decision ?? (await decisionOn(ledger, last.id))), checks);
     return { report, judged: report };
   }

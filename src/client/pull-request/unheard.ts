@@ -1,5 +1,6 @@
 import { assign, rosterOf } from "../../gate/assignments.ts";
 import { judge } from "../../gate/judge.ts";
+import { withoutReading } from "../../gate/opinion.ts";
 import type { Gap, Report } from "../../gate/report.ts";
 import { NO_USAGE } from "../../gate/usage.ts";
 import { assemble, identify } from "../review/assemble.ts";
@@ -38,7 +39,15 @@ export async function judgeUnheard(session: Session, prepared: Prepared, why: Ga
     })),
   );
   const deferred = same?.reviewers.filter(({ status }) => status === "deferred").map(({ name }) => name) ?? [];
-  const judgement = judge({ survey, headTree: request.job.snapshot.headTree, assignments, readings, deferred });
+  const opinion = request.secondOpinion && withoutReading(request.secondOpinion, "failed", why.reason);
+  const judgement = judge({
+    survey,
+    headTree: request.job.snapshot.headTree,
+    assignments,
+    readings,
+    deferred,
+    opinion,
+  });
   const report = identify(await assemble(prepared, survey, { judgement, planner, usage: NO_USAGE }), prepared, last);
   // Open findings go back to their reviewers only when the tree differs from the prior's, and nobody has read this one.
   const headTree = last && readings.length > 0 ? last.basis.headTree : report.basis.headTree;

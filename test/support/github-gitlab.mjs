@@ -1,0 +1,113 @@
+// What the loopback stand-ins for GitHub and GitLab share: one pull request, number 7, from topic into main in a scratch
+// project, and everything that has been posted on it.
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+
+export const TOKEN = "token-for-the-stand-in";
+
+export const USERS = {
+  gate: { id: 1, bot: true, writes: true },
+  maintainer: { id: 2, writes: true },
+  developer: { id: 3, writes: true },
+  outsider: { id: 4 },
+  robot: { id: 5, bot: true, writes: true },
+};
+
+export const refuse = (status, message, headers) => ({ status, body: { message }, headers });
+
+/** Each line of a patch's hunks, with its numbers. */
+export function linesIn(patch) {
+  return patch
+    .split(/^(?=@@ )/m)
+    .filter(Boolean)
+    .flatMap((text, hunk) => {
+      const [header, ...rows] = text.replace(/\n$/, "").split("\n");
+      let [before, after] = /-(\d+)\S* \+(\d+)/.exec(header).slice(1).map(Number);
+      return rows
+        .filter((row) => row[0] !== "\\")
+        .map((row) => ({ hunk, before: row[0] === "+" ? null : before++, after: row[0] === "-" ? null : after++ }));
+    });
+}
+
+/** `answer` gives a request's `{ status, body, headers }`, or `{ list }` for one that is paged. */
+export async function startHost(project, answer) {
+  let [ids, seconds] = [100, 0];
+  const host = {
+    ...{ comments: [], threads: [], statuses: [], issues: [], requests: [], faults: [], violations: [] },
+    ...{ target: "main", fork: false, open: true, readOnly: false },
+    id: () => ++ids,
+    now: () => new Date(Date.UTC(2026, 0, 1, 0, 0, ++seconds)).toISOString(),
+    head: () => project.git("rev-parse", "topic"),
+    tip: (branch) => project.git("rev-parse", `refs/heads/${branch}`),
+    mergeBase: () => project.git("merge-base", host.tip(host.target), "topic"),
+    files() {
+      const range = [host.mergeBase(), "topic"];
+      const paths = project
+        .git("diff", "--name-only", "-z", ...range)
+        .split("\0")
+        .filter(Boolean);
+      const patches = project
+        .git("diff", ...range)
+        .split(/^diff --git .*\n/m)
+        .slice(1);
+      return paths.map((path, i) => ({ path, patch: /^@@[\s\S]*/m.exec(patches[i])?.[0] ?? "" }));
+    },
+    say(user, body) {
+      const at = host.now();
+      host.comments.push({ id: host.id(), user, body: body.trim(), createdAt: at, updatedAt: at });
+      return host.comments.at(-1);
+    },
+    edit: (comment, body) => Object.assign(comment, { body: body.trim(), updatedAt: host.now() }),
+    summaries: () => host.comments.filter(({ user, body }) => user === "gate" && body.startsWith("<!-- review-gate")),
+    status: (commit = host.head(), name = "review-gate") =>
+      host.statuses.findLast((each) => each.commit === commit && each.name === name),
+    writes: () => host.requests.filter(({ writes }) => writes),
+    /** The next request that matches gets this answer. With `late` it takes effect all the same. */
+    fail: (pattern, response, { late = false, skip = 0 } = {}) => host.faults.push({ pattern, response, late, skip }),
+    emptyMachine: () => ({ CI: "true", REVIEW_GATE_HOME: mkdtempSync(join(project.root, "machine-")) }),
+    close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
+  };
+
+  function paged(list, url) {
+    const [page, size] = [Number(url.searchParams.get("page") ?? 1), Number(url.searchParams.get("per_page") ?? 20)];
+    const perPage = Math.min(size, 100);
+    url.searchParams.set("page", page + 1);
+    const headers = list.length > page * perPage ? { link: `<${url}>; rel="next"` } : {};
+    return { status: 200, body: list.slice((page - 1) * perPage, page * perPage), headers };
+  }
+
+  async function respond(incoming) {
+    const { method, headers } = incoming;
+    const url = new URL(incoming.url, host.url);
+    const content = new Response(await buffer(incoming), {
+      headers: { "content-type": headers["content-type"] ?? "" },
+    });
+    const isForm = headers["content-type"]?.startsWith("multipart/");
+    const body = isForm ? Object.fromEntries(await content.formData()) : JSON.parse((await content.text()) || "{}");
+    const line = `${method} ${url.pathname}`;
+    const request = { method, url, line, headers, body, writes: method !== "GET" && !body.query?.startsWith("query") };
+    host.requests.push(request);
+    if (!`${headers.authorization} ${headers["private-token"]}`.includes(TOKEN)) return refuse(401, "Bad credentials");
+    const fault = host.faults.find((each) => each.pattern.test(line) && each.skip-- === 0);
+    const answered = fault && !fault.late ? null : answer(request, host);
+    return fault?.response ?? (answered.list ? paged(answered.list, url) : answered);
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const {
+      status = 200,
+      body,
+      headers,
+    } = await respond(incoming).catch((error) => {
+      host.violations.push(error.stack);
+      return refuse(500, error.message);
+    });
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  host.url = `http://127.0.0.1:${server.address().port}`;
+  return host;
+}

@@ -1,0 +1,172 @@
+// A loopback stand-in for GitHub Enterprise Server. Every REST request is checked against GitHub's own description.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Ajv from "ajv";
+import { linesIn, refuse, startHost, TOKEN, USERS } from "./github-gitlab.mjs";
+
+const { operations } = JSON.parse(readFileSync(new URL("../fixtures/github-openapi.json", import.meta.url)));
+
+/** The description leaves objects open, which would let a misspelt field pass. */
+const closed = (schema) =>
+  JSON.parse(JSON.stringify(schema), (key, value) =>
+    key !== "properties" && value?.properties && value.type === "object"
+      ? { ...value, additionalProperties: false }
+      : key === "nullable"
+        ? undefined
+        : value,
+  );
+const options = { strict: false, validateFormats: false };
+const [exact, coercing] = [new Ajv(options), new Ajv({ ...options, coerceTypes: true })];
+
+function operationOf({ method, url, body }) {
+  for (const [id, { path, query, ...described }] of Object.entries(operations)) {
+    const pattern = new RegExp(`^/api/v3${path.replace(/{(\w+)}/g, "(?<$1>[^/]+)")}$`);
+    const groups = described.method === method && pattern.exec(url.pathname)?.groups;
+    if (!groups) continue;
+    if (!coercing.validate(closed({ type: "object", properties: query }), Object.fromEntries(url.searchParams)))
+      throw new Error(`${id}: ${coercing.errorsText()}`);
+    if (described.body && !exact.validate(closed(described.body), body))
+      throw new Error(`${id}: ${exact.errorsText()}`);
+    return { id, at: Object.fromEntries(Object.entries(groups).map(([key, text]) => [key, decodeURIComponent(text)])) };
+  }
+  throw new Error(`${method} ${url.pathname} is not in the description.`);
+}
+
+const userOf = (name) => {
+  const { id, bot } = USERS[name];
+  return { id, login: bot ? `${name}[bot]` : name, type: bot ? "Bot" : "User" };
+};
+const DENIED = "Resource not accessible by integration";
+
+function pullOf(host) {
+  const repo = { id: 1, full_name: "team/meter", default_branch: "main" };
+  return {
+    ...{ number: 7, state: host.open ? "open" : "closed", html_url: `${host.url}/team/meter/pull/7` },
+    head: { sha: host.head(), ref: "topic", repo: host.fork ? { id: 2, full_name: "outsider/meter" } : repo },
+    base: { sha: host.mergeBase(), ref: host.target, repo },
+  };
+}
+
+function isInHunk(files, { path, line, side, start_line: start = line }) {
+  const lines = linesIn(files.find((file) => file.path === path)?.patch ?? "");
+  const [first, last] = [start, line].map((n) =>
+    lines.find((each) => each[side === "LEFT" ? "before" : "after"] === n),
+  );
+  return first && last && first.hunk === last.hunk && start <= line;
+}
+
+function graphql({ query, variables }, host) {
+  if (query.includes("viewer {")) return { data: { viewer: { databaseId: USERS.gate.id } } };
+  if (query.includes("resolveReviewThread")) {
+    if (host.readOnly || host.readsContents) return { errors: [{ type: "FORBIDDEN", message: DENIED }] };
+    host.threads.find(({ id }) => `T${id}` === variables.id).resolved = true;
+    return { data: {} };
+  }
+  const from = Number(variables.after ?? 0);
+  const nodes = host.threads.slice(from, from + 100).map(({ id, resolved, body, user }) => ({
+    ...{ id: `T${id}`, isResolved: resolved },
+    comments: { nodes: [{ body, viewerDidAuthor: user === "gate" }] },
+  }));
+  const pageInfo = { hasNextPage: host.threads.length > from + 100, endCursor: `${from + 100}` };
+  return { data: { repository: { pullRequest: { reviewThreads: { pageInfo, nodes } } } } };
+}
+
+function answer(request, host) {
+  const { body, url } = request;
+  if (request.line === "POST /api/graphql") return { body: graphql(body, host) };
+  const { id, at } = operationOf(request);
+  host.used.add(id);
+  if (request.writes && host.readOnly) return refuse(403, DENIED);
+  if ([body, ...(body.comments ?? [])].some((each) => each.body?.length > 65_536))
+    return refuse(422, "Body is too long");
+  const issueOf = (each) => ({ ...each, user: userOf(each.user), html_url: `${host.url}/issues/${each.number}` });
+  const handlers = {
+    "pulls/get": () => ({ body: pullOf(host) }),
+    "pulls/list": () => ({
+      list:
+        host.open && url.searchParams.get("head") === `${host.fork ? "outsider" : "team"}:topic` ? [pullOf(host)] : [],
+    }),
+    "pulls/list-files": () => ({ list: host.files().map(({ path, patch }) => ({ filename: path, patch })) }),
+    "pulls/create-review"() {
+      if (body.event !== "COMMENT" || !body.body || !body.commit_id) throw new Error("A review must only comment.");
+      const files = host.files();
+      if (!body.comments.every((each) => isInHunk(files, each))) return refuse(422, "Line could not be resolved");
+      host.threads.push(...body.comments.map((each) => ({ ...each, id: host.id(), user: "gate", resolved: false })));
+      return { body: {} };
+    },
+    "repos/get-branch": () => ({ body: { commit: { sha: host.tip(at.branch) }, protected: false } }),
+    "repos/list-commit-statuses-for-ref": () => ({
+      list: host.statuses
+        .filter(({ commit }) => commit === at.ref)
+        .map(({ id, name, state, description, url, user }) => ({
+          ...{ id, context: name, state, description, target_url: url, creator: userOf(user) },
+        }))
+        .reverse(),
+    }),
+    "repos/create-commit-status"() {
+      const { context: name, state, description, target_url: url } = body;
+      if (description.length > 140 || /[\u{10000}-\u{10ffff}]/u.test(description))
+        return refuse(422, "Validation Failed");
+      const passed = state === "success";
+      host.statuses.push({ id: host.id(), commit: at.sha, user: "gate", name, state, passed, description, url });
+      return { status: 201, body: {} };
+    },
+    "repos/get-collaborator-permission-level": () => ({
+      body: { permission: USERS[at.username].writes ? "write" : "read", user: userOf(at.username) },
+    }),
+    "issues/list-comments": () => ({
+      list: host.comments.map(({ id, body, user, createdAt, updatedAt }) => ({
+        ...{ id, body, user: userOf(user), created_at: createdAt, updated_at: updatedAt },
+      })),
+    }),
+    "issues/create-comment": () => ({ status: 201, body: host.say("gate", body.body) }),
+    "issues/update-comment": () => ({
+      body: host.edit(
+        host.comments.find(({ id }) => `${id}` === at.comment_id),
+        body.body,
+      ),
+    }),
+    "issues/list-for-repo": () => ({ list: host.issues.map(issueOf) }),
+    "issues/create"() {
+      host.issues.push({ ...body, number: host.id(), user: "gate", state: "open" });
+      return { status: 201, body: issueOf(host.issues.at(-1)) };
+    },
+    "issues/update": () => ({
+      body: Object.assign(
+        host.issues.find(({ number }) => `${number}` === at.issue_number),
+        body,
+      ),
+    }),
+  };
+  return handlers[id]();
+}
+
+export async function startGitHub(project) {
+  const host = await startHost(project, answer);
+  const events = {
+    pull_request: () => ({ number: 7, pull_request: pullOf(host) }),
+    issue_comment: () => ({ issue: { number: 7, pull_request: {} } }),
+    workflow_run: () => ({
+      workflow_run: { head_sha: host.head(), head_branch: "topic", head_repository: pullOf(host).head.repo },
+    }),
+    merge_group: () => ({
+      merge_group: {
+        base_sha: host.tip("main"),
+        head_sha: host.tip("queue"),
+        head_ref: "gh-readonly-queue/main/pr-7-0",
+      },
+    }),
+  };
+  /** The variables of a job that starts now, on an empty machine. */
+  function job(event = "pull_request") {
+    const machine = host.emptyMachine();
+    const [path, summary] = ["event.json", "summary.md"].map((name) => join(machine.REVIEW_GATE_HOME, name));
+    writeFileSync(path, JSON.stringify(events[event]()));
+    return {
+      ...{ ...machine, GITHUB_ACTIONS: "true", GITHUB_EVENT_NAME: event, GITHUB_EVENT_PATH: path },
+      ...{ GITHUB_STEP_SUMMARY: summary, GITHUB_REPOSITORY: "team/meter", GITHUB_TOKEN: TOKEN },
+      GITHUB_API_URL: `${host.url}/api/v3`,
+    };
+  }
+  return Object.assign(host, { name: "github", job, used: new Set(), described: Object.keys(operations) });
+}

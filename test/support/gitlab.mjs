@@ -1,0 +1,118 @@
+// A loopback stand-in for a self-hosted GitLab under a path.
+import { linesIn, refuse, startHost, TOKEN, USERS } from "./github-gitlab.mjs";
+
+const userOf = (username) => ({ id: USERS[username].id, username, bot: USERS[username].bot ?? false });
+const nameOf = (id) => Object.keys(USERS).find((name) => `${USERS[name].id}` === id);
+const noteOf = ({ id, body, user, createdAt, updatedAt }) => ({
+  ...{ id, body, author: userOf(user), system: false, created_at: createdAt, updated_at: updatedAt },
+});
+
+function answer({ line, body, url, writes }, host) {
+  if (writes && host.readOnly) return refuse(403, "insufficient_scope");
+  const text = body.body ?? body.description ?? "";
+  if (text.length > 1_000_000) return refuse(400, "Note is too long");
+  if (/^\/[a-z]/m.test(text)) throw new Error("GitLab would run a quick action.");
+  const refs = () => ({ base_sha: host.mergeBase(), start_sha: host.tip(host.target), head_sha: host.head() });
+  const request = () => ({
+    ...{ iid: 7, state: host.open ? "opened" : "closed", sha: host.head(), diff_refs: refs() },
+    ...{ source_branch: "topic", target_branch: host.target, web_url: `${host.url}/team/meter/-/merge_requests/7` },
+  });
+  const issueOf = (each) => ({
+    ...each,
+    iid: each.number,
+    description: each.body,
+    web_url: `${host.url}/issues/${each.number}`,
+  });
+  const routes = {
+    "GET /user": () => ({ body: userOf("gate") }),
+    "GET /users/*": (id) => ({ body: userOf(nameOf(id)) }),
+    "GET ~/members/all/*": (id) =>
+      USERS[nameOf(id)].writes ? { body: { access_level: 30 } } : refuse(404, "Not found"),
+    "GET ~/repository/branches/*": (name) => ({
+      body: { commit: { id: host.tip(name) }, protected: false, default: name === "main" },
+    }),
+    "GET ~/merge_requests": () => ({ list: [request()] }),
+    "GET ~/merge_requests/7": () => ({ body: request() }),
+    "GET ~/merge_requests/7/diffs": () => ({
+      list: host.files().map(({ path, patch }) => ({ old_path: path, new_path: path, diff: patch })),
+    }),
+    "GET ~/merge_requests/7/notes": () => ({ list: host.comments.map(noteOf) }),
+    "POST ~/merge_requests/7/notes": () => ({ status: 201, body: host.say("gate", text) }),
+    "PUT ~/merge_requests/7/notes/*": (id) => ({
+      body: host.edit(
+        host.comments.find((each) => `${each.id}` === id),
+        text,
+      ),
+    }),
+    "GET ~/merge_requests/7/discussions": () => ({
+      list: host.threads.map((each) => ({
+        id: `T${each.id}`,
+        notes: [{ ...noteOf(each), resolvable: true, resolved: each.resolved }],
+      })),
+    }),
+    "POST ~/merge_requests/7/discussions"() {
+      const at = (field) => body[`position[${field}]`];
+      const [before, after] = ["old_line", "new_line"].map((field) => Number(at(field)) || null);
+      const lines = linesIn(host.files().find(({ path }) => path === at("new_path"))?.patch ?? "");
+      const isWhole = at("old_path") && Object.entries(refs()).every(([field, id]) => at(field) === id);
+      if (!isWhole || !lines.some((each) => each.before === before && each.after === after))
+        return refuse(400, "line_code must be a valid line code");
+      // A form's line breaks travel as CRLF.
+      const thread = { path: at("new_path"), line: after ?? before, body: text.replaceAll("\r", "") };
+      host.threads.push({ ...thread, id: host.id(), user: "gate", resolved: false });
+      return { status: 201, body: {} };
+    },
+    "PUT ~/merge_requests/7/discussions/*"(id) {
+      host.threads.find((each) => `T${each.id}` === id).resolved = url.searchParams.get("resolved") === "true";
+      return { body: {} };
+    },
+    "GET ~/repository/commits/*/statuses"(commit) {
+      const all = host.statuses.filter((each) => each.commit === commit);
+      const listed = url.searchParams.get("all") ? all : all.slice(-1);
+      return {
+        list: listed.map((each) => ({ ...each, status: each.state, target_url: each.url, author: userOf(each.user) })),
+      };
+    },
+    "POST ~/statuses/*"(commit) {
+      const { name, state, description, target_url: url } = body;
+      if (!["success", "failed"].includes(state) || url.length > 255) return refuse(400, "Not valid");
+      const passed = state === "success";
+      host.statuses.push({ id: host.id(), commit, user: "gate", name, state, passed, description, url });
+      return { status: 201, body: {} };
+    },
+    "GET ~/issues": () => ({
+      list: host.issues.filter(({ user }) => user === nameOf(url.searchParams.get("author_id"))).map(issueOf),
+    }),
+    "POST ~/issues"() {
+      host.issues.push({ number: host.id(), user: "gate", state: "open", title: body.title, body: text });
+      return { status: 201, body: issueOf(host.issues.at(-1)) };
+    },
+    "PUT ~/issues/*"(id) {
+      const issue = host.issues.find(({ number }) => `${number}` === id);
+      const state = body.state_event === "reopen" ? "open" : issue.state;
+      return { body: issueOf(Object.assign(issue, { title: body.title, body: text, state })) };
+    },
+  };
+  for (const [route, handler] of Object.entries(routes)) {
+    const pattern = route.replace(" ", " /lab/api/v4").replace("~", "/projects/42").replace("*", "([^/]+)");
+    const match = new RegExp(`^${pattern}$`).exec(line);
+    if (match) return handler(decodeURIComponent(match[1]));
+  }
+  throw new Error(`${line} is not served.`);
+}
+
+export async function startGitLab(project) {
+  const host = await startHost(project, answer);
+  /** The variables of a job that starts now, on an empty machine. A comment starts none: the job is retried. */
+  const job = () => ({
+    ...{ ...host.emptyMachine(), GITLAB_CI: "true", GITLAB_TOKEN: TOKEN, CI_SERVER_URL: `${host.url}/lab` },
+    ...{
+      CI_MERGE_REQUEST_PROJECT_ID: "42",
+      CI_MERGE_REQUEST_IID: "7",
+      CI_PIPELINE_ID: "9",
+      CI_COMMIT_SHA: host.head(),
+    },
+    ...{ CI_MERGE_REQUEST_TARGET_BRANCH_NAME: host.target, CI_MERGE_REQUEST_DIFF_BASE_SHA: host.mergeBase() },
+  });
+  return Object.assign(host, { name: "gitlab", job });
+}
