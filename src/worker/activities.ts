@@ -35,8 +35,8 @@ export function createActivities(dependencies: Dependencies) {
     ...review,
     survey: beating(review.survey),
     reviewShard: withSecondOpinion(review.reviewShard, dependencies),
-    ...proof,
-    runExperiment: beating(proof.runExperiment),
+    // A fleet never runs a change's code, whatever a request asks for.
+    ...(!dependencies.mirrors && { ...proof, runExperiment: beating(proof.runExperiment) }),
     ...planActivities(views, asker),
     ...waitActivities(home),
     ...Object.fromEntries(

@@ -41,7 +41,10 @@ export function openLaboratory({ job, prove }: ReviewRequest, dispatcher: Dispat
     // An experiment that the author has seen may confirm again for nothing, but never refute: code can be made to dodge it.
     const again = lead.proof?.result === "confirmed" && lead.proof.experiment;
     const repeated = again ? await run(root, again, lead) : null;
-    if (repeated?.result === "confirmed") return { claims: [claimKey(lead)], proof: repeated };
+    if (repeated?.result === "confirmed") {
+      const sharers = [lead, ...others].filter(({ proof }) => JSON.stringify(proof) === JSON.stringify(lead.proof));
+      return { claims: sharers.map(claimKey), proof: repeated };
+    }
 
     const claims = [lead, ...others].map(({ proof: _, ...claim }) => claim);
     const { designExperiment } = proxyActivities<ProofActivities>(conversationOptions(job.timeoutMs, "prover"));
