@@ -75,7 +75,6 @@ function answer(request, host) {
   const { body, url } = request;
   if (request.line === "POST /api/graphql") return { body: graphql(body, host) };
   const { id, at } = operationOf(request);
-  host.used.add(id);
   if (request.writes && host.readOnly) return refuse(403, DENIED);
   if ([body, ...(body.comments ?? [])].some((each) => each.body?.length > 65_536))
     return refuse(422, "Body is too long");
@@ -168,5 +167,5 @@ export async function startGitHub(project) {
       GITHUB_API_URL: `${host.url}/api/v3`,
     };
   }
-  return Object.assign(host, { name: "github", job, used: new Set(), described: Object.keys(operations) });
+  return Object.assign(host, { name: "github", job });
 }

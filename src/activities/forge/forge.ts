@@ -12,7 +12,7 @@ import type {
 } from "../../gate/publishing/host.ts";
 import type { Source } from "../git/ci.ts";
 
-export interface Issue {
+interface Issue {
   /** Says which issue this is, from one run to the next. */
   key: string;
   title: string;

@@ -42,11 +42,12 @@ function list(heading: string, lines: readonly string[]): string {
 
 function howToAnswer({ outcome, head, gaps, findings }: Report, host: Host): string {
   if (outcome === "passed") return "";
+  const gravest = findings.find(isOpen);
   const here = `head=${head.slice(0, 12)}`;
   return blocks([
     `Someone with write access can answer in a comment${host === "gitlab" ? ", and then retry the job" : ""}:`,
     bullets([
-      ...(findings.some(isOpen) ? [`${code("/review-gate dismiss CR-001 <reason>")} sets one finding aside.`] : []),
+      ...(gravest ? [`${code(`/review-gate dismiss ${gravest.id} <reason>`)} sets that finding aside.`] : []),
       `${code(`/review-gate override ${here} <reason>`)} passes this head as it is.`,
       ...(gaps.length > 0 ? [`${code(`/review-gate review ${here}`)} reviews what is missing.`] : []),
     ]),
