@@ -1,85 +1,34 @@
 import type { Audit, TrendPoint } from "./audit.ts";
-import { coverageOf, findingsIn } from "./audit-rules.ts";
-import { Report } from "./report.ts";
+import { coverageOf } from "./audit-shards.ts";
+import { findingsIn, tallyOf } from "./audit-verdict.ts";
+import type { Finding } from "./finding.ts";
+import { Report, type ReviewerResult } from "./report.ts";
 
 /** A review's report, so that every format can show it, with what only an audit has. */
 export interface AuditReport extends Report {
-  audit: {
-    new: number;
-    persisting: number;
-    resolved: number;
-    coverage: ReturnType<typeof coverageOf>;
-    trend: TrendPoint[];
+  audit: ReturnType<typeof tallyOf> & { coverage: ReturnType<typeof coverageOf>; trend: TrendPoint[] };
+}
+
+function resultOf(reviewer: Audit["reviewers"][number], findings: readonly Finding[]): ReviewerResult {
+  const objects = findings.some(({ status, reviewers }) => status === "open" && reviewers.includes(reviewer.name));
+  return {
+    ...reviewer,
+    verdict: reviewer.status === "failed" ? null : objects ? "needs_work" : "pass",
+    ...{ highQuality: false, summary: "", strengths: [], criteria: [], read: "change", readTree: null },
   };
 }
 
 /** It lists no files: only a command that has the repository can add those. */
 export function auditReportOf(audit: Audit): AuditReport {
-  const {
-    id,
-    createdAt,
-    outcome,
-    verdict,
-    justification,
-    model,
-    head,
-    headTree,
-    track,
-    gaps,
-    notices,
-    usage,
-    lastId,
-    trend,
-  } = audit;
+  const { head, headTree, track, lastId, trend } = audit;
   const { findings, dropped } = findingsIn(audit);
-  const counted = (state: string) => findings.filter((finding) => finding.audit === state).length;
-  const opinion = {
-    verdict: null,
-    highQuality: false,
-    summary: "",
-    strengths: [],
-    criteria: [],
-    read: "change",
-    readTree: null,
-  };
+  // Parsing drops the audit's own fields.
   const report = Report.parse({
-    ...{
-      schema: 1,
-      id,
-      createdAt,
-      scope: `audit of ${track}`,
-      narrowed: false,
-      outcome,
-      policy: "tiered",
-      model,
-      base: head,
-      head,
-    },
-    ...{ verdict, justification, pass: "first", cause: gaps[0]?.cause ?? null, gaps },
-    reviewers: audit.reviewers.map((reviewer) => {
-      const found = findings.some(({ status, reviewers }) => status === "open" && reviewers.includes(reviewer.name));
-      return { ...opinion, ...reviewer, verdict: reviewer.status === "failed" ? null : found ? "needs_work" : "pass" };
-    }),
-    ...{ files: [], findings, dropped, notices, decision: null, usage },
-    basis: {
-      key: "",
-      track,
-      baseTree: headTree,
-      headTree,
-      rules: "",
-      lastId,
-      planner: null,
-      dormant: [],
-    },
+    ...audit,
+    ...{ schema: 1, scope: `audit of ${track}`, narrowed: false, policy: "tiered", base: head, pass: "first" },
+    ...{ cause: audit.gaps[0]?.cause ?? null, files: [], findings, dropped, decision: null },
+    reviewers: audit.reviewers.map((reviewer) => resultOf(reviewer, findings)),
+    basis: { key: "", track, baseTree: headTree, headTree, rules: "", lastId, planner: null, dormant: [] },
   });
-  return {
-    ...report,
-    audit: {
-      new: counted("new"),
-      persisting: counted("persisting"),
-      resolved: counted("resolved"),
-      coverage: coverageOf(audit),
-      trend,
-    },
-  };
+  return { ...report, audit: { ...tallyOf(findings), coverage: coverageOf(audit), trend } };
 }

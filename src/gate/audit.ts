@@ -7,10 +7,11 @@ const AuditShard = z.object({
   key: z.string(),
   /** It covers the paths from this one up to the next shard's first. */
   first: z.string(),
+  /** How many of them are for reviewers to read. */
   files: z.int(),
-  /** When those paths were last read in full; 0 for never. */
-  readAtMs: z.number(),
-  /** Whether that reading was of the files as they are now. */
+  /** When the last audit began that gave those paths their turn; 0 for never. */
+  turnAtMs: z.number(),
+  /** Whether they have been read in full as they are now. */
   current: z.boolean(),
 });
 export type AuditShard = z.infer<typeof AuditShard>;

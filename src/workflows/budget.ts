@@ -22,7 +22,8 @@ export class Budget {
     return this.#spentUsd + usd <= this.totalUsd;
   }
 
-  #freeUsd(): number {
+  /** What is neither spent nor granted. */
+  get freeUsd(): number {
     return [...this.#grants].reduce((free, { usd }) => free - usd, this.totalUsd - this.#spentUsd);
   }
 
@@ -31,11 +32,11 @@ export class Budget {
    * never be room the grant is nothing, which is still enough for memoised turns. `work` gives what it spent.
    */
   async spend<T>(needsUsd: number, work: (grantUsd: number) => Promise<{ result: T; spentUsd: number }>): Promise<T> {
-    const decided = () => this.#freeUsd() >= needsUsd || !this.canAfford(needsUsd) || this.#grants.size === 0;
+    const decided = () => this.freeUsd >= needsUsd || !this.canAfford(needsUsd) || this.#grants.size === 0;
     // Every waiter wakes at once, so each looks again.
     while (!decided()) await condition(decided);
     const grant = {
-      usd: this.canAfford(needsUsd) ? Math.max(needsUsd, Math.min(HEADROOM * needsUsd, this.#freeUsd())) : 0,
+      usd: this.canAfford(needsUsd) ? Math.max(needsUsd, Math.min(HEADROOM * needsUsd, this.freeUsd)) : 0,
     };
     this.#grants.add(grant);
     try {

@@ -100,5 +100,5 @@ export interface AuditInput extends AuditTerms {
   /** The last audit. A schedule's own last result is used when this is null. */
   previous: Audit | null;
   /** Set when a long audit goes on in a new history: `previous` is then this audit so far. */
-  resumed?: { spentUsd: number; tried: string[] };
+  resumed?: { spentUsd: number };
 }

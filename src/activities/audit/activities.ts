@@ -8,7 +8,7 @@ import type { Mirrors } from "../git/mirror.ts";
 import { emptyTreeLike } from "../git/store.ts";
 import { ledgerOf } from "../state/ledger.ts";
 import { planAudit } from "./plan.ts";
-import { type AuditNews, publishAudit, repositoryVariables } from "./publish.ts";
+import { type AuditNews, pointedAt, publishAudit } from "./publish.ts";
 
 const NOT_A_FLEET = "Only `review-gate worker` and `review-gate serve` run scheduled audits.";
 
@@ -35,12 +35,13 @@ export const auditActivities = ({ home, env, views, mirrors }: Dependencies) => 
     const bare = { store: "", workDir: null, localRules: [], specs: [], omit: [] };
     return { ...bare, ...wholeTree(tip), rulesTree: tip.tree, paths, remote: { url, commits: [tip.id] } };
   },
-  planAudit: async (job: Job, only: string[]) => planAudit(await views(job), job, only),
+  planAudit: async (job: Job, only: string[], withFindings: string[]) =>
+    planAudit(await views(job), job, only, withFindings),
   archiveAudit: (audit: Audit) => archiveAudit(home, audit),
   /** The repository comes from the URL that this worker may read, so its token posts nowhere else. */
   async publishAudit(host: Host, { url, track }: { url: string; track: string }, news: AuditNews): Promise<void> {
     if (!mirrors) throw new GateError(NOT_A_FLEET);
     await mirrors.check(url);
-    await publishAudit({ ...env, ...repositoryVariables(url) }, host, track, news);
+    await publishAudit(pointedAt(url, host, env), host, track, news);
   },
 });

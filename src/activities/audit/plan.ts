@@ -1,13 +1,15 @@
-import type { AuditPlan } from "../../gate/audit-rules.ts";
+import type { AuditPlan } from "../../gate/audit-shards.ts";
 import { sum, unique } from "../../gate/collections.ts";
 import { GateError } from "../../gate/errors.ts";
 import { LIMITS } from "../../gate/limits.ts";
+import { payloadBytes } from "../../gate/payload.ts";
 import { modelNamed } from "../../gate/prices.ts";
 import { byTier, seat } from "../../gate/roster.ts";
 import { shardsOf } from "../../gate/shards.ts";
 import { isNamedAsBinary } from "../../gate/surface.ts";
 import type { Job } from "../../gate/survey.ts";
 import { count } from "../../gate/text.ts";
+import type { Sorted } from "../change/exclusion.ts";
 import { contextFor } from "../change/shard-text.ts";
 import type { View } from "../change/view.ts";
 import { digest } from "../digest.ts";
@@ -19,6 +21,19 @@ const USUAL_REVIEWERS = ["security-reviewer", "edge-case-reviewer"];
 /** Leaves room for the signs, headers and positions that a prompt adds. */
 const SHARD_BYTES = 0.9 * LIMITS.shardBytes;
 const HEADER_BYTES = 40;
+
+/** What is left of a payload beside the findings. */
+const LISTING_BYTES = 700 * 1024;
+
+/** Why no reviewer is shown a file, as far as can be told without opening it. */
+export const exclusionOf = ({ path, after, excluded }: Sorted): string | null =>
+  excluded ?? (after?.mode === SUBMODULE ? "a submodule pointer" : isNamedAsBinary(path) ? "binary" : null);
+
+async function unreadAmong(view: View, files: readonly Sorted[], paths: readonly string[]): Promise<string[]> {
+  const texts = await view.read(view.snapshot.headTree, paths);
+  const isUnread = (file: Sorted) => exclusionOf(file) !== null || "unreadable" in (texts.get(file.path) ?? {});
+  return files.filter((file) => texts.has(file.path) && isUnread(file)).map(({ path }) => path);
+}
 
 function rosterFor(view: View, only: readonly string[]) {
   const candidates = candidatesOf(view, []);
@@ -35,27 +50,24 @@ function rosterFor(view: View, only: readonly string[]) {
   return roster.sort(byTier);
 }
 
-/** Cuts the tree into shards without opening a file, so the size of the tree hardly matters. */
-export async function planAudit(view: View, job: Job, only: readonly string[]): Promise<AuditPlan> {
+/** Cuts the tree into shards. It opens only the files that have findings, so the size of the tree hardly matters. */
+export async function planAudit(
+  view: View,
+  job: Job,
+  only: readonly string[],
+  withFindings: readonly string[],
+): Promise<AuditPlan> {
   const { rules, store } = view;
   const { config } = rules;
   const roster = rosterFor(view, only);
   const files = await view.sorted();
   if (files.length === 0) throw new GateError("Nothing to audit: there are no files under the paths given.");
-  const read = files.filter(
-    ({ path, after, excluded }) => !excluded && after?.mode !== SUBMODULE && !isNamedAsBinary(path),
-  );
+  const read = files.filter((file) => !exclusionOf(file));
   const sizes = await blobSizes(store, unique(read.flatMap(({ after }) => after?.oid ?? [])));
   const pieces = files.map((file, index) => {
-    const size = file.excluded ? 0 : (sizes.get(file.after?.oid ?? "") ?? 0);
+    const size = exclusionOf(file) ? 0 : (sizes.get(file.after?.oid ?? "") ?? 0);
     return { path: file.path, bytes: HEADER_BYTES + file.path.length + size, file, index };
   });
-  const runs = shardsOf(pieces, SHARD_BYTES);
-  if (runs.length > LIMITS.auditShards) {
-    throw new GateError(
-      `The tree makes ${count(runs.length, "shard")}, and the limit is ${LIMITS.auditShards}. Audit it in parts, by naming paths.`,
-    );
-  }
 
   const instructions = roster.map(({ name, model }) => [
     name,
@@ -63,7 +75,7 @@ export async function planAudit(view: View, job: Job, only: readonly string[]): 
     rules.reviewers.find((each) => each.name === name)?.instructions,
   ]);
   const told = digest([rules.system, instructions, config.labels, job.focus]);
-  const shards = runs.map((run) => {
+  const shards = shardsOf(pieces, SHARD_BYTES).map((run) => {
     const context = contextFor(
       run.map(({ path }) => path),
       rules,
@@ -71,12 +83,29 @@ export async function planAudit(view: View, job: Job, only: readonly string[]): 
     const start = run[0]?.index ?? 0;
     return {
       key: digest([told, context, run.map(({ file }) => [file.after, file.excluded])], 16),
-      ...{ first: run[0]?.path ?? "", files: run.length, slice: [start, start + run.length] as [number, number] },
+      first: run[0]?.path ?? "",
+      files: run.filter(({ file }) => !exclusionOf(file)).length,
+      slice: [start, start + run.length] as [number, number],
       bytes:
         Math.min(LIMITS.shardBytes, Math.ceil(1.1 * sum(run.map(({ bytes }) => bytes)))) + Buffer.byteLength(context),
     };
   });
+  if (shards.length > LIMITS.auditShards || payloadBytes(shards) > LISTING_BYTES) {
+    throw new GateError(
+      `The tree makes ${count(shards.length, "shard")}, and the limit is ${LIMITS.auditShards.toLocaleString("en-US")}, or fewer where paths are long. Audit it in parts, by naming paths.`,
+    );
+  }
+  const unread = await unreadAmong(view, files, withFindings);
   const { failOn, dismiss, model, prices } = config;
   const budgetUsd = job.overrides.budgetUsd ?? config.audit.budgetUsd;
-  return { shards, roster, failOn, dismiss, budgetUsd, model: modelNamed(model, prices), notices: rules.notices };
+  return {
+    shards,
+    unread,
+    roster,
+    failOn,
+    dismiss,
+    budgetUsd,
+    model: modelNamed(model, prices),
+    notices: rules.notices,
+  };
 }

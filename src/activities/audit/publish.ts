@@ -1,14 +1,31 @@
 import type { Audit } from "../../gate/audit.ts";
+import { GateError } from "../../gate/errors.ts";
 import type { Host } from "../../gate/publishing/host.ts";
 import { openForge } from "../forge/forge.ts";
 import { remoteIdentity } from "../git/repository.ts";
 
 export type AuditNews = { audit: Audit } | { failure: string };
 
-/** The variables that name a repository to either host's client. */
-export function repositoryVariables(url: string): NodeJS.ProcessEnv {
-  const path = remoteIdentity(url).replace(/^[^/]*\//, "");
-  return { GITHUB_REPOSITORY: path, CI_PROJECT_ID: path };
+const HOSTS = {
+  github: { domain: /^(ssh\.)?github\.com$/i, address: "GITHUB_API_URL", names: ["GITHUB_REPOSITORY"] },
+  gitlab: {
+    domain: /^(altssh\.)?gitlab\.com$/i,
+    address: "CI_SERVER_URL",
+    names: ["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"],
+  },
+};
+
+export const namesRepository = (host: Host, env: NodeJS.ProcessEnv): boolean =>
+  HOSTS[host].names.some((name) => env[name]);
+
+/** The variables with which a host's client posts to the repository at this URL. */
+export function pointedAt(url: string, host: Host, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { domain, address, names } = HOSTS[host];
+  const [hostname = "", ...path] = remoteIdentity(url).split("/");
+  // The public host may have a repository of the same name, which must get neither the findings nor the token.
+  if (!domain.test(hostname) && !env[address])
+    throw new GateError(`${url} is not on ${host}.com. Set ${address} to the address of its host.`);
+  return { ...env, ...Object.fromEntries(names.map((name) => [name, path.join("/")])) };
 }
 
 /** Keeps one issue for each branch that is audited up to date. */

@@ -17,34 +17,35 @@ export interface Mirrors {
   tipOf(url: string, branch: string): Promise<Commit>;
 }
 
-/** What git needs in order to authenticate as this worker. None of it reaches history. */
-const FOR_FETCHING =
+const FOR_CONTACT =
   /^(PATH|HOME|XDG_CONFIG_HOME|SSH_AUTH_SOCK|SSL_CERT_.*|(HTTPS?|ALL|NO)_PROXY|GIT_(SSH.*|ASKPASS|SSL_.*|CONFIG_.*|EXEC_PATH))$/i;
 
-const FETCHING = {
+/** What git needs in order to reach a remote as this process, and never to wait on one for ever. */
+export const contactVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...Object.fromEntries(Object.entries(env).filter(([name]) => FOR_CONTACT.test(name))),
   GIT_TERMINAL_PROMPT: "0",
   GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file",
   GIT_HTTP_LOW_SPEED_LIMIT: "100",
   GIT_HTTP_LOW_SPEED_TIME: "60",
-};
+});
 
-/** Whether a URL matches a pattern. One with a part that could make git go somewhere else than it reads matches none. */
+/** A plain host and then a path, as a URL or in scp's form. A glob could be fooled by anything more. */
+const PLAIN =
+  /^((https?|git|file):\/\/|ssh:\/\/([\w.-]+@)?)(\w[\w.-]*(:\d+)?)?\/|^(\w[\w.-]*@)?\w[\w.-]*:(?!\/\/)[^:@]*$/;
+const DETOUR = /[?#\\\p{Cc}]|%(2e|2f|5c|25)|[/:]\.\.(\/|$)/iu;
+
+const FETCH = ["fetch", "--verbose", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+
+const isObjectId = (id: string): boolean => /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(id);
+
+/** A URL that could make git go somewhere else than it reads matches only a pattern that spells it out. */
 export function isAllowed(url: string, patterns: readonly string[]): boolean {
-  const misleading = /^-|[?#\\\p{Cc}]|%(2e|2f|5c)|(^|[/:])\.\.(\/|$)|^https?:\/\/[^/]*@/iu.test(url);
-  const bare = (text: string) => text.replace(/(\.git)?\/?$/, "");
-  return (
-    !misleading &&
-    patterns.some(
-      (pattern) => bare(pattern) === bare(url) || picomatch.isMatch(bare(url), bare(pattern) || pattern, { dot: true }),
-    )
-  );
+  const bare = (text: string) => text.replace(/(.)(\.git)?\/?$/, "$1");
+  const matches = picomatch(patterns.map(bare), { dot: true, nonegate: true });
+  return patterns.map(bare).includes(bare(url)) || (PLAIN.test(url) && !DETOUR.test(url) && matches(bare(url)));
 }
 
 export function mirrorsIn(home: string, env: NodeJS.ProcessEnv, patterns: () => Promise<readonly string[]>): Mirrors {
-  const variables = {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => FOR_FETCHING.test(name))),
-    ...FETCHING,
-  };
   const fetches = new Map<string, Promise<unknown>>();
 
   async function check(url: string): Promise<void> {
@@ -54,7 +55,7 @@ export function mirrorsIn(home: string, env: NodeJS.ProcessEnv, patterns: () => 
 
   /** An error that is not a GateError is retried. */
   const contact = (url: string, args: string[], gitDir?: string) =>
-    gitAt(gitDir ?? home, { ...variables, GIT_DIR: gitDir })
+    gitAt(gitDir ?? home, { ...contactVariables(env), GIT_DIR: gitDir })
       .run(args)
       .catch((error) => {
         throw new Error(
@@ -63,8 +64,6 @@ export function mirrorsIn(home: string, env: NodeJS.ProcessEnv, patterns: () => 
       });
 
   async function fetch(url: string, commits: readonly string[]): Promise<Store> {
-    if (!commits.every((id) => /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(id)))
-      throw new GateError("A fleet takes only commit ids.");
     const path = join(home, "mirrors", digest(url, 16));
     const store = storeAt(path);
     async function update() {
@@ -73,20 +72,7 @@ export function mirrorsIn(home: string, env: NodeJS.ProcessEnv, patterns: () => 
       const refOf = (id: string) => `refs/fetched/${id.slice(0, 3)}`;
       const pinned = await findCommits(store.git, commits.map(refOf));
       for (const id of commits.filter((each, i) => pinned[i]?.id !== each)) {
-        await contact(
-          url,
-          [
-            "fetch",
-            "--verbose",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-recurse-submodules",
-            "--",
-            url,
-            `+${id}:${refOf(id)}`,
-          ],
-          path,
-        );
+        await contact(url, [...FETCH, "--", url, `+${id}:${refOf(id)}`], path);
       }
     }
     const next = (fetches.get(url) ?? Promise.resolve()).then(update, update);
@@ -97,9 +83,11 @@ export function mirrorsIn(home: string, env: NodeJS.ProcessEnv, patterns: () => 
 
   return {
     check,
-    async storeFor({ remote, workDir }) {
+    async storeFor({ remote, workDir, base, head, baseTree, headTree, rulesTree }) {
       // Any other snapshot names paths on the machine that made it, which here would be this worker's.
       if (!remote || workDir !== null) throw new GateError("A fleet takes only pushed commits. Use --remote.");
+      if (![...remote.commits, base, head, baseTree, headTree, rulesTree].every(isObjectId))
+        throw new GateError("A fleet takes only the ids of commits and trees.");
       await check(remote.url);
       return fetch(remote.url, remote.commits);
     },

@@ -1,90 +1,23 @@
-import { archiveAudit, wholeTree } from "../../activities/audit/activities.ts";
-import { planAudit } from "../../activities/audit/plan.ts";
+import { archiveAudit } from "../../activities/audit/activities.ts";
+import { exclusionOf } from "../../activities/audit/plan.ts";
 import { withExcerpts } from "../../activities/change/details.ts";
 import type { View } from "../../activities/change/view.ts";
-import { takeSnapshot } from "../../activities/git/snapshot.ts";
-import { ledgerOf } from "../../activities/state/ledger.ts";
 import type { Audit } from "../../gate/audit.ts";
 import { type AuditReport, auditReportOf } from "../../gate/audit-report.ts";
-import { addGaps, beginAudit, covering, dueShards, finishAudit } from "../../gate/audit-rules.ts";
+import { leaveUnread } from "../../gate/audit-rules.ts";
+import { covering, dueShards } from "../../gate/audit-shards.ts";
+import { finishAudit } from "../../gate/audit-verdict.ts";
 import { messageOf } from "../../gate/errors.ts";
 import { estimate, roughTokens } from "../../gate/estimate.ts";
 import type { Preview } from "../../gate/progress.ts";
 import type { FileResult } from "../../gate/report.ts";
-import type { Snapshot } from "../../gate/snapshot.ts";
-import { isNamedAsBinary } from "../../gate/surface.ts";
-import { abridged } from "../../gate/text.ts";
-import type { AuditTerms } from "../../workflows/messages.ts";
-import { jobFor, type ModelOptions } from "../review/options.ts";
-import { NoWorkerError, remoteOf, sent } from "../review/remote.ts";
+import { NoWorkerError } from "../review/remote.ts";
 import type { Session } from "../session.ts";
-
-export interface AuditOptions extends ModelOptions {
-  paths?: string[];
-  reviewer?: string[];
-  head?: string;
-}
-
-/** An audit of some paths or by some reviewers is compared only with others like it. */
-export function auditTrack(branch: string, paths: readonly string[], only: readonly string[] = []): string {
-  const narrowing = [paths, only]
-    .map((names) => abridged(names.toSorted(), 20))
-    .filter(Boolean)
-    .join("; ");
-  return narrowing ? `${branch} (${narrowing})` : branch;
-}
-
-/** An audit is judged as the default policy judges, whichever the project reviews changes by. */
-export function auditTerms(repository: string, branch: string, snapshot: Snapshot, options: AuditOptions) {
-  const { runId, snapshot: _, ...job } = jobFor(repository, snapshot, { ...options, policy: "tiered" });
-  const only = (options.reviewer ?? []).toSorted();
-  const terms: AuditTerms = { repository, track: auditTrack(branch, snapshot.paths, only), job, only, schedule: null };
-  return { runId, terms };
-}
-
-export async function prepareAudit(session: Session, options: AuditOptions) {
-  const repository = await session.repository();
-  const { head: ref = "HEAD", paths, rulesFrom } = options;
-  const { snapshot: taken, ...selection } = await takeSnapshot(
-    { ...session, repository },
-    { base: ref, head: ref, paths, rulesFrom },
-  );
-  const remote = options.remote ? await remoteOf(session, taken, selection) : null;
-  const snapshot = { ...(remote?.snapshot ?? taken), ...wholeTree(selection.head) };
-  const detached = selection.track === selection.head.id;
-  const { runId, terms } = auditTerms(repository.identity, detached ? "HEAD" : selection.track, snapshot, options);
-  const job = { ...terms.job, runId, snapshot };
-  const view = await session.views(job);
-  const plan = await planAudit(view, job, terms.only);
-  const previous = await ledgerOf(session.home, repository.identity).latest("audit", { track: terms.track });
-  const identity = {
-    id: runId,
-    repository: terms.repository,
-    track: terms.track,
-    head: snapshot.head,
-    headTree: snapshot.headTree,
-  };
-  const begun = beginAudit({ ...identity, createdAt: new Date().toISOString() }, plan, previous, job.fresh);
-  const notices = selection.notices.map((notice) =>
-    notice.startsWith("Uncommitted") ? "Uncommitted work was left out: an audit reads a commit." : notice,
-  );
-  return {
-    view,
-    terms,
-    plan,
-    previous,
-    begun,
-    notices,
-    sent: remote ? sent(snapshot, remote) : snapshot,
-    remote: remote !== null,
-  };
-}
-
-type PreparedAudit = Awaited<ReturnType<typeof prepareAudit>>;
+import type { PreparedAudit } from "./prepare.ts";
 
 async function filesOf(view: View, { shards }: Audit): Promise<FileResult[]> {
-  return (await view.sorted()).map(({ path, excluded }) => {
-    const reason = excluded ?? (isNamedAsBinary(path) ? "binary" : null);
+  return (await view.sorted()).map((file) => {
+    const [{ path }, reason] = [file, exclusionOf(file)];
     if (reason) return { path, status: "excluded", reason };
     return covering(shards, path)?.current
       ? { path, status: "reviewed", reason }
@@ -112,7 +45,7 @@ export async function previewAudit({ view, terms, plan, begun, notices }: Prepar
 /** With every shard unchanged, there is nothing to run a workflow for. */
 async function auditTree(
   session: Session,
-  { terms, plan, previous, begun, sent: snapshot, remote }: PreparedAudit,
+  { terms, plan, previous, begun, snapshot, remote }: PreparedAudit,
 ): Promise<Audit> {
   try {
     if (dueShards(begun).length > 0) {
@@ -120,9 +53,9 @@ async function auditTree(
       return await (await session.temporal()).run("audit", { ...terms, subject: { snapshot }, previous }, how);
     }
   } catch (error) {
-    addGaps(begun, [{ cause: error instanceof NoWorkerError ? "no-worker" : "temporal", reason: messageOf(error) }]);
+    leaveUnread(begun, { cause: error instanceof NoWorkerError ? "no-worker" : "temporal", reason: messageOf(error) });
   }
-  return finishAudit(begun, plan.failOn);
+  return finishAudit(begun, plan);
 }
 
 export async function runAudit(

@@ -1,5 +1,5 @@
 import { readdir, readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { ifMissing, writeAtomic } from "../../activities/state/files.ts";
 
 // Any local user can reach the embedded server, so `serve` reads only the repositories that this user has scheduled.
@@ -10,7 +10,7 @@ export const allowScheduled = (home: string, scheduleId: string, url: string): P
   writeAtomic(join(folderIn(home), scheduleId), url);
 
 export const forgetScheduled = (home: string, scheduleId: string): Promise<void> =>
-  rm(join(folderIn(home), encodeURIComponent(scheduleId)), { force: true });
+  rm(join(folderIn(home), basename(scheduleId)), { force: true });
 
 export async function scheduledUrls(home: string): Promise<string[]> {
   const names = (await readdir(folderIn(home)).catch(ifMissing([]))).filter((name) => !name.startsWith("."));

@@ -64,6 +64,10 @@ export async function fetchAudit(
 /** Pausing replaces a schedule's note, so what it is for is kept in its action. */
 const aboutOf = ({ action }: ScheduleDescription): string => String(action.memo?.about ?? "");
 
+/** Nobody watches a scheduled audit, so what went wrong with it is said here. */
+const summaryOf = ({ justification, gaps, notices }: Audit): string =>
+  [justification, ...gaps.map(({ reason }) => reason), ...notices].join(" ");
+
 export async function rowOf(session: Session, described: ScheduleDescription): Promise<ScheduleRow> {
   const { scheduleId: id, state, info } = described;
   const action = info.recentActions.at(-1);
@@ -73,7 +77,7 @@ export async function rowOf(session: Session, described: ScheduleDescription): P
     if (result === null || result === "running") return { outcome: result ?? "forgotten", summary: "" };
     return "failure" in result
       ? { outcome: "failed", summary: result.failure }
-      : { outcome: result.outcome, summary: result.justification };
+      : { outcome: result.outcome, summary: summaryOf(result) };
   };
   return {
     ...{ id, about: aboutOf(described), paused: state.paused },

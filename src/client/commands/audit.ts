@@ -1,9 +1,10 @@
-import { type AuditNews, publishAudit, repositoryVariables } from "../../activities/audit/publish.ts";
+import { type AuditNews, namesRepository, pointedAt, publishAudit } from "../../activities/audit/publish.ts";
 import { pruneState } from "../../activities/state/prune.ts";
 import { messageOf } from "../../gate/errors.ts";
 import type { Host } from "../../gate/publishing/host.ts";
 import { renderAudit } from "../../report/audit/formats.ts";
-import { type AuditOptions, auditTrack, prepareAudit, previewAudit, runAudit } from "../audit/audit.ts";
+import { previewAudit, runAudit } from "../audit/audit.ts";
+import { type AuditOptions, auditTrack, pinAudit, prepareAudit } from "../audit/prepare.ts";
 import { EXIT_CODES } from "../exit.ts";
 import type { OutputFlags } from "../options.ts";
 import { print } from "../output.ts";
@@ -15,31 +16,34 @@ interface Flags extends AuditOptions, OutputFlags {
   publish?: Host;
 }
 
+async function publish(session: Session, { publish: host, dryRun }: Flags, track: string, news: AuditNews) {
+  if (!host || dryRun) return;
+  const { env } = session;
+  const url = namesRepository(host, env) ? null : originUrl(await session.repository());
+  await publishAudit(url ? pointedAt(url, host, env) : env, host, track, news);
+}
+
 export async function run(session: Session, flags: Flags, paths: string[]): Promise<number> {
-  const { dryRun } = flags;
-  async function publish(news: AuditNews): Promise<void> {
-    if (!flags.publish || dryRun) return;
-    const repository = await session.repository();
-    const env = { ...repositoryVariables(originUrl(repository) ?? ""), ...session.env };
-    await publishAudit(
-      env,
-      flags.publish,
-      auditTrack(flags.head ?? repository.branch ?? "HEAD", paths, flags.reviewer),
-      news,
+  const options = { ...flags, paths };
+  const publishFailure = (track: string) => async (error: unknown) => {
+    await publish(session, flags, track, { failure: messageOf(error) }).catch((also) =>
+      session.progress.say(messageOf(also)),
     );
-  }
-  const prepared = await prepareAudit(session, { ...flags, paths }).catch(async (error) => {
-    await publish({ failure: messageOf(error) }).catch((also) => session.progress.say(messageOf(also)));
     throw error;
-  });
-  if (dryRun) {
+  };
+  const named = flags.head ?? (await session.repository()).branch ?? "HEAD";
+  const pinned = await pinAudit(session, options).catch(publishFailure(auditTrack(named, paths, flags.reviewer)));
+  const prepared = await prepareAudit(session, pinned, options).catch(publishFailure(pinned.track));
+  if (flags.dryRun) {
     const [preview, { renderPreview }] = await Promise.all([previewAudit(prepared), import("../../report/preview.ts")]);
     await print(session, flags, (terminal) => renderPreview(preview, flags.format, terminal));
     return 0;
   }
-  const { audit, report } = await runAudit(session, prepared);
-  await print(session, flags, (terminal) => renderAudit(report, flags.format, terminal));
-  await publish({ audit });
+  const { audit, report } = await runAudit(session, prepared).catch(publishFailure(pinned.track));
+  // Neither may keep the other from happening.
+  await print(session, flags, (terminal) => renderAudit(report, flags.format, terminal)).finally(() =>
+    publish(session, flags, pinned.track, { audit }),
+  );
   await pruneState(session.home).catch(() => {});
   return EXIT_CODES[report.outcome];
 }

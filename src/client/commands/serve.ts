@@ -22,7 +22,7 @@ export async function run(
     const allowed = async () => [...allowRepo, ...(await scheduledUrls(session.home))];
     await temporal.serve(
       FLEET_QUEUE,
-      await fleetOptions(session, temporal.client, { allowed, concurrency: CONCURRENCY, graceMs: 1000 }),
+      fleetOptions(session, temporal.client, { allowed, concurrency: CONCURRENCY, graceMs: 1000 }),
     );
   }
   session.progress.say(

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
-import { DefaultLogger } from "@temporalio/worker";
+import { DefaultLogger, Runtime } from "@temporalio/worker";
 import { withoutCredentials } from "../../activities/model/errors.ts";
-import { GateError } from "../../gate/errors.ts";
+import { GateError, messageOf } from "../../gate/errors.ts";
 import { toJson } from "../../report/json.ts";
 import { serveHealth } from "../../worker/fleet/health.ts";
 import { fleetOptions } from "../../worker/fleet/options.ts";
@@ -24,18 +24,8 @@ interface Flags {
 const jsonLogger = (env: NodeJS.ProcessEnv) =>
   new DefaultLogger("INFO", ({ level, message, meta = {} }) => {
     const { taskQueue, state, workflowId, workflowType, activityType, attempt, error } = meta;
-    const entry = {
-      time: new Date().toISOString(),
-      level,
-      message,
-      taskQueue,
-      state,
-      workflowId,
-      workflowType,
-      activityType,
-      attempt,
-      error: error?.message,
-    };
+    const about = { taskQueue, state, workflowId, workflowType, activityType, attempt, error: error?.message };
+    const entry = { time: new Date().toISOString(), level, message, ...about };
     process.stderr.write(`${withoutCredentials(toJson(entry).replace(/\n */g, ""), env)}\n`);
   });
 
@@ -44,20 +34,22 @@ export async function run(session: Session, flags: Flags): Promise<number> {
   if (!isIP(listen)) throw new GateError(`--listen takes an IP address, such as 0.0.0.0, and not "${listen}".`);
   stayUntilStopped(graceMs);
   const bindAddress = `${isIP(listen) === 6 ? `[${listen}]` : listen}:${metricsPort}`;
-  installRuntime({
-    logger: jsonLogger(session.env),
-    metrics: metricsPort ? { prometheus: { bindAddress } } : undefined,
-  });
+  try {
+    installRuntime({
+      logger: jsonLogger(session.env),
+      metrics: metricsPort ? { prometheus: { bindAddress } } : undefined,
+    });
+    Runtime.instance();
+  } catch (error) {
+    throw new GateError(`Cannot serve metrics at ${bindAddress}: ${messageOf(error)}. Give another --metrics-port.`);
+  }
+  let isReady = async () => false;
+  if (healthPort) await serveHealth(listen, healthPort, () => isReady());
 
-  const temporal = await session.temporal();
-  const options = await fleetOptions(session, temporal.client, {
-    allowed: async () => allowRepo,
-    concurrency,
-    graceMs,
-  });
-  const [worker] = await Promise.all([temporal.serve(FLEET_QUEUE, options), temporal.attend(), temporal.draft()]);
-  const isReady = async () =>
-    worker.getState() === "RUNNING" && (await fleetWorkers(temporal.client)).includes(options.identity ?? "");
-  if (healthPort) await serveHealth(listen, healthPort, isReady);
-  return temporal.broken;
+  const { client, serve, attend, draft, broken } = await session.temporal();
+  const options = fleetOptions(session, client, { allowed: async () => allowRepo, concurrency, graceMs });
+  const [worker] = await Promise.all([serve(FLEET_QUEUE, options), attend(), draft()]);
+  isReady = async () =>
+    worker.getState() === "RUNNING" && (await fleetWorkers(client)).includes(options.identity ?? "");
+  return broken;
 }

@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gitAt } from "../../activities/git/git.ts";
+import { contactVariables } from "../../activities/git/mirror.ts";
 import type { Repository } from "../../activities/git/repository.ts";
 import type { Selection } from "../../activities/git/selection.ts";
 import { listTree, storeAt } from "../../activities/git/store.ts";
@@ -26,19 +27,19 @@ export interface Remote {
 export function originUrl({ config, root }: Repository): string | null {
   const url = config.get("remote.origin.url");
   if (!url) return null;
-  const isPath = isAbsolute(url) || !/^[^/]*:/.test(url);
-  return isPath
-    ? pathToFileURL(resolve(root, url)).href
-    : url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([a-z+]+:\/\/[^/:@]*):[^/]*@/i, "$1@");
+  if (isAbsolute(url) || !/^[^/]*:/.test(url)) return pathToFileURL(resolve(root, url)).href;
+  if (/^https?:/i.test(url) && (url.includes("?") || !URL.canParse(url)))
+    throw new GateError(
+      "The URL of origin has a query or is malformed, so it may hold a credential. Give git that another way.",
+    );
+  // SSH needs its user's name. Over HTTP the name is often a token.
+  return url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([a-z+]+:\/\/[^/:@]*):[^/]*@/i, "$1@");
 }
 
 /** A pull request's head is often on no branch of origin, so the remote itself has the last word. */
 async function isPushed({ env }: Session, { git, root }: Repository, id: string): Promise<boolean> {
   if ((await git.run(["for-each-ref", "--count=1", "--contains", id, "refs/remotes/origin"])) !== "") return true;
-  const inherited = Object.entries(env).filter(([name]) =>
-    /^(PATH|HOME|SSH_AUTH_SOCK|GIT_(SSH.*|ASKPASS|CONFIG_.*))$/.test(name),
-  );
-  const refs = await gitAt(root, { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0" })
+  const refs = await gitAt(root, contactVariables(env))
     .run(["ls-remote", "origin"])
     .catch(() => "");
   return refs.includes(id);

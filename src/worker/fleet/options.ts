@@ -7,8 +7,8 @@ import type { Provider } from "../../activities/model/provider.ts";
 import { pruneState } from "../../activities/state/prune.ts";
 import { surveysOf } from "../../activities/survey.ts";
 import { createActivities } from "../activities.ts";
-import { fleetWorkers } from "./pollers.ts";
-import { Share, shareOf } from "./slots.ts";
+import { keepShare } from "./census.ts";
+import { Share } from "./slots.ts";
 
 export interface FleetTerms {
   /** Patterns for the URLs that may be read. They are asked for each time. */
@@ -19,28 +19,26 @@ export interface FleetTerms {
   graceMs: number;
 }
 
-const RECOUNT_MS = 3000;
 const PRUNE_MS = 10 * 60_000;
 
 /** What makes a worker one of the fleet: it reads from its own mirrors, and takes its share of the slots. */
-export async function fleetOptions(
+export function fleetOptions(
   { home, env, provider }: { home: string; env: NodeJS.ProcessEnv; provider: Provider },
   client: Client,
   { allowed, concurrency, graceMs }: FleetTerms,
-): Promise<Partial<WorkerOptions>> {
+): Partial<WorkerOptions> {
   const mirrors = mirrorsIn(home, env, allowed);
   const views = viewsIn(home, mirrors.storeFor);
   const identity = `${process.pid}@${hostname()}`;
   const share = new Share();
-  const recount = async () => share.resize(shareOf(concurrency, await fleetWorkers(client), identity));
-  await recount();
-  // While the server is away, the share stays as it was.
-  setInterval(() => recount().catch(() => {}), RECOUNT_MS).unref();
+  void keepShare(share, client, concurrency, identity);
   setInterval(() => pruneState(home).catch(() => {}), PRUNE_MS).unref();
 
   const fixed = (numSlots: number) => ({ type: "fixed-size" as const, numSlots });
   return {
     identity,
+    // Workflows get a thread of their own, with a time limit, so that a busy one holds up no heartbeat.
+    debugMode: false,
     activities: createActivities({ home, env, provider, views, surveys: surveysOf(views, env), mirrors }),
     tuner: {
       activityTaskSlotSupplier: share,
@@ -48,6 +46,9 @@ export async function fleetOptions(
       localActivityTaskSlotSupplier: fixed(40),
       nexusTaskSlotSupplier: fixed(1),
     },
+    interceptors: { activity: [() => ({ inbound: { execute: (input, next) => share.admit(() => next(input)) } })] },
+    // Callers ask for progress by query, and this process's own output is no place for it.
+    sinks: { progress: { update: { fn() {} } } },
     // Each open poll holds a slot, which a share that has shrunk cannot take back.
     maxConcurrentActivityTaskPolls: 2,
     stickyQueueScheduleToStartTimeout: "3s",

@@ -6,8 +6,8 @@ const WORKFLOW_TASKS = 1;
 /** A poll is held for up to a minute, and the server lists a worker for five minutes after its last. */
 const ALIVE_MS = 75_000;
 
-/** The identities of the workers that are polling the fleet's queue. */
-export async function fleetWorkers(client: Client): Promise<string[]> {
+/** The identities of the workers that have polled the fleet's queue within this time. */
+export async function fleetWorkers(client: Client, withinMs = ALIVE_MS): Promise<string[]> {
   const { namespace } = client.options;
   const { pollers } = await client.workflowService.describeTaskQueue({
     namespace,
@@ -15,6 +15,6 @@ export async function fleetWorkers(client: Client): Promise<string[]> {
     taskQueueType: WORKFLOW_TASKS,
   });
   return pollers
-    .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < ALIVE_MS)
+    .filter(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < withinMs)
     .map(({ identity }) => identity ?? "");
 }

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { ApplicationFailure } from "@temporalio/activity";
 import type { ActivitySlotInfo, CustomSlotSupplier } from "@temporalio/worker";
 
 /**
@@ -8,13 +9,27 @@ import type { ActivitySlotInfo, CustomSlotSupplier } from "@temporalio/worker";
 export class Share implements CustomSlotSupplier<ActivitySlotInfo> {
   readonly type = "custom";
   #size = 0;
+  /** Slots of running activities and of open polls. */
   #taken = 0;
+  #running = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
+
+  get size(): number {
+    return this.#size;
+  }
 
   /** A smaller share takes effect as running activities end. */
   resize(size: number): void {
     this.#size = size;
     this.#events.emit("room");
+  }
+
+  /** A poll that was open when the share shrank may still bring an activity, which is handed back. */
+  async admit<T>(activity: () => Promise<T>): Promise<T> {
+    if (this.#running >= this.#size)
+      throw ApplicationFailure.create({ message: "Another worker has this slot now.", nextRetryDelay: "100ms" });
+    this.#running++;
+    return activity().finally(() => this.#running--);
   }
 
   async reserveSlot(_: unknown, signal: AbortSignal): Promise<object> {
@@ -34,10 +49,4 @@ export class Share implements CustomSlotSupplier<ActivitySlotInfo> {
     this.#taken--;
     this.#events.emit("room");
   }
-}
-
-/** Shares add up to the cap, the remainder going to the first by name. With more workers than slots, some get none. */
-export function shareOf(cap: number, workers: readonly string[], self: string): number {
-  const all = [...new Set([...workers, self])].sort();
-  return Math.floor(cap / all.length) + Number(all.indexOf(self) < cap % all.length);
 }

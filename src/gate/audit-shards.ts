@@ -1,0 +1,45 @@
+import type { Audit, AuditShard } from "./audit.ts";
+import { sum } from "./collections.ts";
+import type { Config } from "./config.ts";
+import type { Model } from "./prices.ts";
+import type { Seat } from "./roster.ts";
+import { compareText } from "./text.ts";
+
+export interface PlannedShard extends Pick<AuditShard, "key" | "first" | "files"> {
+  slice: [start: number, end: number];
+  bytes: number;
+}
+
+/** A tree cut into shards, from names and sizes alone. */
+export interface AuditPlan extends Pick<Config, "failOn" | "dismiss" | "budgetUsd"> {
+  shards: PlannedShard[];
+  /** The files with earlier findings that are still there, but that no reviewer is shown. */
+  unread: string[];
+  roster: Seat[];
+  model: Model;
+  notices: string[];
+}
+
+/** The shard whose range of paths holds this one. Shards are in path order. */
+export function covering(shards: readonly AuditShard[], path: string): AuditShard | undefined {
+  let [low, high] = [0, shards.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (compareText(shards[middle]?.first ?? "", path) <= 0) low = middle;
+    else high = middle - 1;
+  }
+  return shards[low];
+}
+
+/** The shards to read, starting with those that have waited longest. None has two turns in one audit. */
+export const dueShards = ({ shards, createdAt }: Audit): AuditShard[] =>
+  shards
+    .filter(({ current, turnAtMs }) => !current && turnAtMs !== Date.parse(createdAt))
+    .sort((a, b) => a.turnAtMs - b.turnAtMs);
+
+export const coverageOf = ({ shards }: Pick<Audit, "shards">) => ({
+  files: sum(shards.map(({ files }) => files)),
+  filesRead: sum(shards.map(({ files, current }) => (current ? files : 0))),
+  shards: shards.length,
+  shardsRead: shards.filter(({ current }) => current).length,
+});

@@ -1,0 +1,68 @@
+import type { Audit, Sighting } from "./audit.ts";
+import { type AuditPlan, coverageOf, covering } from "./audit-shards.ts";
+import { dismissalOf } from "./dismissal.ts";
+import type { Dropped, Finding } from "./finding.ts";
+import { BLOCKING_LEVELS } from "./judge.ts";
+import { byPlace, findingId, findingOf } from "./merge.ts";
+import { tiered } from "./policies/tiered.ts";
+import { bySeverity } from "./severity.ts";
+import { compareText, count } from "./text.ts";
+
+const TREND_POINTS = 90;
+const STATES = ["new", "persisting", "resolved"] as const;
+
+const RESOLVED = {
+  status: "resolved",
+  audit: "resolved",
+  resolution: "Its file was deleted, or read again without finding it.",
+} as const;
+
+/** The findings that count, open ones first and of those the new, and the claims that dismissals set aside. */
+export function findingsIn({ sightings, dismiss }: Pick<Audit, "sightings" | "dismiss">) {
+  const dropped: Dropped[] = [];
+  const findings: Finding[] = sightings.flatMap(({ finding }) => {
+    const claims = finding.claims.filter((claim) => {
+      const dismissal = dismissalOf(claim, dismiss);
+      if (dismissal && finding.status === "open") dropped.push({ ...claim, reason: `Dismissed: ${dismissal.reason}` });
+      return !dismissal;
+    });
+    const { id, status, resolution, audit } = finding;
+    return claims.length > 0 ? { ...findingOf(id, claims), status, resolution, audit } : [];
+  });
+  const rank = ({ audit }: Finding) => STATES.indexOf(audit ?? "new");
+  findings.sort((a, b) => rank(a) - rank(b) || bySeverity(a, b) || compareText(a.id, b.id));
+  return { findings, dropped };
+}
+
+export function tallyOf(findings: readonly Finding[]) {
+  const counted = (state: Finding["audit"]) => findings.filter(({ audit }) => audit === state).length;
+  return { new: counted("new"), persisting: counted("persisting"), resolved: counted("resolved") };
+}
+
+/** Resolves what was read and not found again, numbers what is new, and judges the new findings alone. */
+export function finishAudit(audit: Audit, { failOn, unread }: Pick<AuditPlan, "failOn" | "unread">): Audit {
+  const [keys, hidden] = [new Set(audit.shards.map(({ key }) => key)), new Set(unread)];
+  const wasRead = (path: string) => !hidden.has(path) && covering(audit.shards, path)?.current;
+  const isGone = ({ finding, shard, origin }: Sighting) => !keys.has(shard) && wasRead(origin) && wasRead(finding.file);
+  let { lastId } = audit;
+  const sightings = audit.sightings
+    .toSorted((a, b) => byPlace(a.finding, b.finding))
+    .map((each) => ({
+      ...each,
+      finding: { ...each.finding, id: each.finding.id || findingId(++lastId), ...(isGone(each) && RESOLVED) },
+    }));
+
+  const { findings } = findingsIn({ ...audit, sightings });
+  const { new: added, persisting, resolved } = tallyOf(findings);
+  const { files, filesRead } = coverageOf(audit);
+  const complete = audit.shards.every(({ current }) => current);
+  const open = findings.filter((finding) => finding.audit === "new");
+  const { verdict, level } = tiered.verdict({ open, reviewers: [], complete });
+  const point = { at: audit.createdAt, open: added + persisting, new: added, resolved, costUsd: audit.usage.costUsd };
+  return {
+    ...{ ...audit, sightings, lastId, verdict },
+    outcome: BLOCKING_LEVELS[failOn].includes(level) ? "blocked" : complete ? "passed" : "incomplete",
+    justification: `${added} new, ${persisting} persisting and ${resolved} resolved. Only new findings count. Covered: ${filesRead.toLocaleString("en-US")} of ${count(files, "file")}.`,
+    trend: [...audit.trend, point].slice(-TREND_POINTS),
+  };
+}
