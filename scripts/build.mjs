@@ -1,37 +1,69 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+// Builds dist/: the command, the keeper of the embedded server, the workflows and the typed client.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
+import { bundleProgram } from "./bundle-program.mjs";
 
-const [program, workflows] = await Promise.all([
-  build({
-    entryPoints: { cli: "src/client/cli.ts", keeper: "src/worker/server/keeper.ts" },
-    outdir: "dist",
-    write: false,
+const written = new Set();
+
+/** A file is replaced whole, so that a command that starts meanwhile is not disturbed. */
+function emit(name, content, mode = 0o644) {
+  writeFileSync(`dist/.${name}.${process.pid}`, content, { mode });
+  renameSync(`dist/.${name}.${process.pid}`, `dist/${name}`);
+  written.add(name);
+}
+
+async function moduleFrom(entry) {
+  const options = {
     bundle: true,
-    splitting: true,
+    write: false,
     packages: "external",
     format: "esm",
     platform: "node",
     target: "node20",
-  }),
-  bundleWorkflowCode({
-    workflowsPath: `${process.cwd()}/src/workflows/index.ts`,
-    payloadConverterPath: `${process.cwd()}/src/workflows/payload-converter.ts`,
-    logger: new DefaultLogger("WARN"),
-  }),
-]);
+  };
+  return (await build({ entryPoints: [entry], ...options })).outputFiles[0].text;
+}
 
-// Each file is replaced whole, and the entry last, so that a command or a test that is running is not disturbed.
-const files = new Map([
-  ["workflows.js", workflows.code],
-  ...program.outputFiles.toReversed().map(({ path, text }) => [basename(path), text]),
-]);
+/** A worker parses the bundle and its source map each time that it starts, so the map is an empty one. */
+async function workflows() {
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: resolve("src/workflows/index.ts"),
+    payloadConverterPath: resolve("src/workflows/payload-converter.ts"),
+    logger: new DefaultLogger("WARN"),
+  });
+  const body = code.slice(0, code.lastIndexOf("//# sourceMappingURL="));
+  const map = { version: 3, file: "workflows.js", sources: [], names: [], mappings: "" };
+  const header = body.match(/^(\/[/*].*\n)*/)[0];
+  const compact = await transform(body, { minifyWhitespace: true, lineLimit: 200, legalComments: "none" });
+  return `${header}${compact.code}//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}\n`;
+}
+
 mkdirSync("dist", { recursive: true });
-for (const [name, text] of files) {
-  writeFileSync(`dist/${name}.${process.pid}`, text, { mode: name === "cli.js" ? 0o755 : 0o644 });
-  renameSync(`dist/${name}.${process.pid}`, `dist/${name}`);
-}
-if (!process.argv.includes("--keep")) {
-  for (const name of readdirSync("dist")) if (!files.has(name)) rmSync(`dist/${name}`, { recursive: true });
-}
+const [program, loader] = await Promise.all([
+  bundleProgram(),
+  moduleFrom("src/client/bundle.ts"),
+  workflows().then((code) => emit("workflows.js", code)),
+  moduleFrom("src/worker/server/keeper.ts").then((code) => emit("keeper.js", code)),
+]);
+emit("main.cjs", program.code);
+// The source-map library, which Temporal uses, reads this from the folder of the script that it is in.
+emit(
+  "mappings.wasm",
+  readFileSync(program.inputs.find((path) => path.endsWith("read-wasm.js")).replace("read-wasm.js", "mappings.wasm")),
+);
+emit("THIRD-PARTY-LICENSES", program.licenses);
+
+// In a process of its own, because loading the program's modules installs their global state.
+const prime = `${loader}
+const { exports, script } = loadBundle();
+await exports.preload();
+process.stdout.write(script.createCachedData(), () => process.exit());`;
+const cache = execFileSync(process.execPath, ["--input-type=module"], { input: prime, maxBuffer: 2 ** 28 });
+emit(`main.${program.hash}.cache`, cache);
+emit("cli.js", await moduleFrom("src/client/cli.ts"), 0o755);
+
+for (const name of readdirSync("dist"))
+  if (!written.has(name) && !name.startsWith(".")) rmSync(`dist/${name}`, { recursive: true, force: true });

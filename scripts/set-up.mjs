@@ -23,7 +23,9 @@ function isInstalled() {
 function isBuilt() {
   const sources = readdirSync(inProject("src"), { recursive: true }).map((name) => join("src", name));
   const builtAt = Math.min(...["cli", "keeper", "workflows"].map((name) => modified(`dist/${name}.js`)));
-  return [...sources, "src", "scripts/build.mjs", "package.json", INSTALLED].every((path) => modified(path) < builtAt);
+  return [...sources, "src", "scripts/build.mjs", "scripts/bundle-program.mjs", "package.json", INSTALLED].every(
+    (path) => modified(path) < builtAt,
+  );
 }
 
 /** Standard input and output belong to the command that follows. */
@@ -38,6 +40,5 @@ function step(title, program, ...args) {
 
 export function setUp() {
   if (!isInstalled()) step("Installing dependencies", "npm", "ci", "--include=dev", "--no-audit", "--no-fund");
-  // A command that is still running may yet load a chunk of the last build.
-  if (!isBuilt()) step("Building", process.execPath, "scripts/build.mjs", "--keep");
+  if (!isBuilt()) step("Building", process.execPath, "scripts/build.mjs");
 }

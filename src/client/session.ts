@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Views, viewsIn } from "../activities/change/view.ts";
 import { openRepository, type Repository } from "../activities/git/repository.ts";
 import { type Provider, providerFrom } from "../activities/model/provider.ts";
@@ -30,6 +31,9 @@ export const terminalOf = (stream: NodeJS.WriteStream, env: NodeJS.ProcessEnv): 
     ? { columns: stream.columns || 80, color: !env.NO_COLOR && env.TERM !== "dumb" }
     : { columns: Infinity, color: false };
 
+/** Loading the SDK blocks the thread, so the server gets this long to be started first. */
+const BOOT_MS = 10;
+
 export function openSession(options: { cwd: string; env: NodeJS.ProcessEnv; stderr: NodeJS.WriteStream }): Session {
   const { env, stderr } = options;
   const cwd = resolve(options.cwd);
@@ -40,8 +44,11 @@ export function openSession(options: { cwd: string; env: NodeJS.ProcessEnv; stde
 
   async function connect(ports: Parameters<Session["temporal"]>[0]): Promise<Temporal> {
     // The server boots while the SDK loads.
-    const cluster = await openCluster({ home, env, ports, say: (line) => session.progress.say(line) });
-    const { connectTemporal } = await import("./temporal.ts");
+    const opening = openCluster({ home, env, ports, say: (line) => session.progress.say(line) });
+    const [cluster, { connectTemporal }] = await Promise.all([
+      opening,
+      sleep(BOOT_MS).then(() => import("./temporal.ts")),
+    ]);
     return connectTemporal(session, cluster);
   }
 

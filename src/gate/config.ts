@@ -34,7 +34,9 @@ export const Config = z.strictObject({
   model: name.default(DEFAULT_MODEL).describe("A model id, or opus, sonnet or haiku."),
   failOn: FailOn.default("needs-work").describe("The mildest verdict that blocks."),
   budgetUsd: z.number().positive().default(LIMITS.reviewBudgetUsd).describe("The most that one review may spend."),
-  exclude: globs.default([]).describe("Files that no model reads, besides the defaults. !glob takes one back."),
+  exclude: globs
+    .default([])
+    .describe("Changed files that are not reviewed, besides the defaults. !glob takes one back."),
   sensitive: globs.default([]).describe("Files that are sensitive, besides the defaults. !glob takes one back."),
   labels: z
     .record(z.string(), z.enum(["blocking", "strong", "minor"]))

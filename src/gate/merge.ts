@@ -54,3 +54,5 @@ export function findingOf(id: string, matter: readonly Claim[]): Finding {
 }
 
 export const findingId = (number: number): string => `CR-${String(number).padStart(3, "0")}`;
+
+export const findingNumber = (id: string): number => Number(id.slice("CR-".length));

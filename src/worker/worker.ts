@@ -54,6 +54,9 @@ export function createWorker(
       planDraft: ["Error"],
       audit: ["Error"],
     },
+    // Despite its name, all that this does is to run workflows on the main thread. Another thread would load the whole
+    // SDK again, which takes a command half a second.
+    debugMode: true,
     // An activity learns that it is cancelled only from a heartbeat.
     maxHeartbeatThrottleInterval: "1s",
     sinks: {

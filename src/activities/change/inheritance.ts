@@ -1,7 +1,8 @@
 import { unique } from "../../gate/collections.ts";
 import { GateError } from "../../gate/errors.ts";
 import type { Claim, Finding } from "../../gate/finding.ts";
-import { findingOf } from "../../gate/merge.ts";
+import { findingNumber, findingOf } from "../../gate/merge.ts";
+import { POLICIES } from "../../gate/policies/index.ts";
 import { isAboveMinor } from "../../gate/severity.ts";
 import type { Carried, Inheritance, Prior, ReviewRequest } from "../../gate/survey.ts";
 import { anchorAll } from "./anchor.ts";
@@ -95,8 +96,15 @@ export async function inherit(view: View, request: ReviewRequest, rules: string)
     since,
   );
   const dormant = await carry(view, basis.dormant, since);
+  // A finding that this very tree was found to have is not put to anyone again. One whose reviewer has yet to see it is.
+  const unheard = prior.reviewers
+    .filter(({ status, readTree }) => status !== "skipped" && readTree === null)
+    .map(({ name }) => name);
+  const { settler = "" } = POLICIES[view.rules.config.policy];
+  const isAwaited = ({ id, reviewers }: Finding) =>
+    findingNumber(id) <= basis.previousLastId && [settler, ...reviewers].some((name) => unheard.includes(name));
   const findings = [
-    ...open.map((carried) => ({ ...carried, unchanged })),
+    ...open.map((carried) => ({ ...carried, unchanged: unchanged && !isAwaited(carried.finding) })),
     ...dormant.filter(({ left }) => !left).map((carried) => ({ ...carried, unchanged: false })),
   ];
   const previous = unchanged ? basis : { previousTree: basis.headTree, previousLastId: basis.lastId };

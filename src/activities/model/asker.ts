@@ -42,8 +42,8 @@ export function createAsker({ home, env, provider, onSpend }: AskerDependencies)
     return terms.fresh && turn?.runId !== terms.runId ? null : turn;
   }
 
-  async function failed(error: unknown, request: Request, spend: Spend) {
-    const sorted = await classify(error, request.model, env);
+  function failed(error: unknown, request: Request, spend: Spend) {
+    const sorted = classify(error, request.model, env);
     if ("permanent" in sorted) return { gap: sorted.permanent };
     const { temporary: message, retryAfterMs } = sorted;
     const tooLong = (retryAfterMs ?? 0) > LONGEST_RETRY_AFTER_MS;

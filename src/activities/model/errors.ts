@@ -1,3 +1,4 @@
+import type { APIError } from "@anthropic-ai/sdk";
 import { deepestMessage } from "../../gate/errors.ts";
 import type { Gap } from "../../gate/report.ts";
 import { clip, oneLine } from "../../gate/text.ts";
@@ -24,17 +25,21 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
   return ms > 0 ? ms : undefined;
 }
 
+const isAboutCredentials = (error: unknown): boolean =>
+  error instanceof Error &&
+  (/CredentialsError|WorkloadIdentityError/.test(error.constructor.name) || isAboutCredentials(error.cause));
+
 /** The one place where an error from the model's API is sorted into permanent and temporary. */
-export async function classify(error: unknown, model: string, env: NodeJS.ProcessEnv): Promise<ModelError> {
-  const { APIError, CredentialsError } = await import("@anthropic-ai/sdk");
-  const api = error instanceof APIError ? error : undefined;
+export function classify(error: unknown, model: string, env: NodeJS.ProcessEnv): ModelError {
+  // Bedrock's and Vertex's packages bring their own copy of the SDK, so errors are known by shape and not by class.
+  const api = error instanceof Error && "apiMessage" in error ? (error as APIError) : undefined;
   const said = clip(oneLine(withoutCredentials(api?.apiMessage ?? deepestMessage(error), env)), 300).replace(/\.$/, "");
   const status: number | undefined = api?.status;
   const answer = `${status}: ${said}`;
   const permanent = (cause: Gap["cause"], reason: string) => ({ permanent: { cause, reason } });
   const setKey = "Set ANTHROPIC_API_KEY to a key from https://console.anthropic.com.";
 
-  if (error instanceof CredentialsError || (error instanceof Error && error.cause instanceof CredentialsError)) {
+  if (isAboutCredentials(error)) {
     return permanent("credentials", `there are no usable credentials for the model. ${setKey}`);
   }
   if (/invalid header value|to a ByteString/i.test(said)) {

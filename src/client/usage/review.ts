@@ -37,7 +37,7 @@ export function addReview(add: AddCommand): Command {
     .option("--self-authored", "record that the author is also running the review")
     .option("--gated", "run the tiers in turn, and stop at a blocker")
     .addOption(new Option("--checks-only", "only the checks that need no model").conflicts("reviewer"))
-    .option("--remote", "have the fleet at TEMPORAL_ADDRESS do it")
+    .addOption(new Option("--remote", "have the fleet at TEMPORAL_ADDRESS do it").conflicts("prove"))
     .option("--dry-run", "show the roster, shards and estimated cost");
   withModel(command)
     .optionsGroup("Earlier passes:")

@@ -56,7 +56,8 @@ const described = ({ title, explanation, evidence }: Claim): string =>
 function itemOf(claim: Claim): z.infer<typeof Item> {
   const tag = tagOf(claim);
   const edit =
-    claim.autofix && `Replace ${JSON.stringify(claim.autofix.old)} with ${JSON.stringify(claim.autofix.new)}.`;
+    claim.autofix?.problem === null &&
+    `Replace ${JSON.stringify(claim.autofix.old)} with ${JSON.stringify(claim.autofix.new)}.`;
   return {
     ...{ tag, location: locationOf(claim), description: described(claim) },
     fix: claim.suggestion || edit || (tag === "autofix" ? claim.title : undefined),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Finding } from "../../gate/finding.ts";
+import { proofOf, provableClaims } from "../../gate/proof.ts";
 import { Decision, type Report } from "../../gate/report.ts";
-import { isAboveMinor } from "../../gate/severity.ts";
 import { isOpen, locationOf } from "../finding-words.ts";
 import { toJson } from "../json.ts";
 import { laidOut, SECTIONS } from "../markdown.ts";
@@ -48,9 +48,7 @@ const listed = (heading: string, belongs: (finding: Finding) => boolean, lead: s
 
 /** A finding that does not say which kind it is counts as causal. The checks' findings are facts, not claims. */
 const isUnproved = (finding: Finding): boolean =>
-  finding.claims.some(
-    (claim) => isAboveMinor(claim) && claim.marks.kind !== "structural" && !claim.reviewer.startsWith("check:"),
-  );
+  proofOf(finding)?.result !== "confirmed" && provableClaims(finding).some(({ marks }) => marks.kind !== "structural");
 
 const LAYOUT = [
   SECTIONS.title,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { unique } from "../../gate/collections.ts";
 import { GateError } from "../../gate/errors.ts";
 import { Criterion, type Finding } from "../../gate/finding.ts";
-import { findingOf } from "../../gate/merge.ts";
+import { findingNumber, findingOf } from "../../gate/merge.ts";
 import { bucketOf, criterionStatus } from "../../gate/policies/triage.ts";
 import { COMMIT_FORMAT, unplacedClaim } from "../../gate/ratings.ts";
 import { Decision, type Report, type ReviewerResult } from "../../gate/report.ts";
@@ -163,6 +163,6 @@ export function priorFrom(json: unknown, basis: Prior["basis"]): Prior | null {
       lens("edge-case-reviewer", standards),
       ...(criteria.length > 0 ? [lens("spec-reviewer", criteria)] : []),
     ],
-    basis: { ...basis, lastId: Math.max(0, ...final.findings.map(({ id }) => Number(id.slice("CR-".length)))) },
+    basis: { ...basis, lastId: Math.max(0, ...final.findings.map(({ id }) => findingNumber(id))) },
   };
 }

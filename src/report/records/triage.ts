@@ -1,3 +1,4 @@
+import { findingNumber } from "../../gate/merge.ts";
 import { bucketOf } from "../../gate/policies/triage.ts";
 import type { Report } from "../../gate/report.ts";
 import { compareText } from "../../gate/text.ts";
@@ -24,7 +25,7 @@ function record(report: Report, { check }: RunFolder): Entry[] {
   const nothingRead = report.gaps.length > 0 && report.reviewers.every(({ status }) => status !== "reviewed");
   if (nothingRead || report.files.length === 0)
     return entries(safeFail(report.gaps[0]?.reason ?? "There is no diff."), isCheck);
-  const earlier = report.findings.filter(({ id }) => Number(id.slice("CR-".length)) <= report.basis.previousLastId);
+  const earlier = report.findings.filter(({ id }) => findingNumber(id) <= report.basis.previousLastId);
   const finding_status = earlier
     .sort((a, b) => compareText(a.id, b.id))
     .map(({ id, status, resolution }) => ({

@@ -1,0 +1,84 @@
+// The command and its libraries as one script. Loading them from some two thousand files takes five times as long.
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, posix, relative } from "node:path";
+import { build } from "esbuild";
+
+/** Optional packages, and those that only Temporal's own bundler needs. */
+const EXTERNAL = ["@anthropic-ai/bedrock-sdk", "@anthropic-ai/vertex-sdk", "openai", "webpack", "memfs", "unionfs"];
+
+/** Loading these at build time puts them in V8's cache. */
+const PRELOADED = [
+  ...["session", "temporal", "commands/review", "commands/plan", "review/questions"].map(
+    (name) => `./src/client/${name}.ts`,
+  ),
+  ...["./src/report/terminal.ts", "@anthropic-ai/sdk"],
+];
+
+const packageOf = (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path.replaceAll("\\", "/"))?.[0];
+
+/** Temporal finds its native code and its threads' scripts beside its own files, so those are the installed ones. */
+const installedTemporalFiles = {
+  name: "installed-temporal-files",
+  setup(builder) {
+    builder.onLoad({ filter: /@temporalio.(worker|core-bridge).*\.js$/ }, ({ path }) => {
+      const root = packageOf(path);
+      const folder = posix.join(
+        root.split("node_modules/").at(-1),
+        relative(root, dirname(path)).replaceAll("\\", "/"),
+      );
+      const contents = readFileSync(path, "utf8")
+        .replace(/require\.resolve\('\.\/([^']+)'\)/g, (_, name) => `require.resolve("${folder}/${name}")`)
+        .replace(/require\('\.\/(releases\/[^']+)'\)/g, (_, name) => `require("${folder}/${name}")`);
+      return { contents };
+    });
+    builder.onResolve({ filter: /\.node$/ }, ({ path }) => ({ path, external: true }));
+  },
+};
+
+function licensesOf(inputs) {
+  const roots = [...new Set(inputs.map(packageOf))].filter(Boolean).sort();
+  const notices = roots.map((root) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+    const texts = readdirSync(root).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(root, file), "utf8"))].join(
+      "\n\n",
+    );
+  });
+  return notices.join(`\n${"-".repeat(80)}\n`);
+}
+
+export async function bundleProgram() {
+  const preloads = PRELOADED.map((name) => `import("${name}")`).join(", ");
+  const { outputFiles, metafile } = await build({
+    stdin: {
+      contents: `export { main } from "./src/client/main.ts"; export const preload = () => Promise.all([${preloads}]);`,
+      resolveDir: ".",
+    },
+    ...{ bundle: true, write: false, metafile: true, format: "cjs", platform: "node", target: "node20" },
+    ...{
+      minifyWhitespace: true,
+      lineLimit: 200,
+      legalComments: "none",
+      logOverride: { "require-resolve-not-external": "silent" },
+    },
+    external: EXTERNAL,
+    plugins: [installedTemporalFiles],
+    define: { "import.meta.url": "__filename" },
+    // A script that is loaded with cached code has no `import()`.
+    supported: { "dynamic-import": false },
+  });
+  // ASCII is read without decoding.
+  const ascii = outputFiles[0].text.replace(
+    /[^\0-~]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  const hash = createHash("sha256").update(ascii).digest("hex").slice(0, 16);
+  const inputs = Object.keys(metafile.inputs);
+  return {
+    hash,
+    inputs,
+    code: `//${hash}\n(function (module, require, __filename, __dirname) {${ascii}\n})`,
+    licenses: licensesOf(inputs),
+  };
+}

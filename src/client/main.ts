@@ -1,0 +1,26 @@
+import { CommanderError } from "commander";
+import { GateError, messageOf } from "../gate/errors.ts";
+import { oneLine } from "../gate/text.ts";
+import { EXIT_CODES, exit, exitOnSignal } from "./exit.ts";
+import { createProgram } from "./program.ts";
+
+function fail(error: unknown): Promise<never> {
+  if (error instanceof CommanderError) return exit(error.exitCode === 0 ? 0 : EXIT_CODES.incomplete);
+  const hint = error instanceof GateError ? "" : " Set REVIEW_GATE_DEBUG=1 to see where.";
+  return exit(EXIT_CODES.incomplete, () => {
+    console.error(`review-gate: ${oneLine(messageOf(error))}${hint}`);
+    if (process.env.REVIEW_GATE_DEBUG) console.error(error);
+  });
+}
+
+export async function main(): Promise<void> {
+  // Should the event loop run dry before a verdict, that must not read as a pass.
+  process.exitCode = EXIT_CODES.incomplete;
+  process.on("uncaughtException", fail);
+  process.on("SIGINT", exitOnSignal(130));
+  process.on("SIGTERM", exitOnSignal(143));
+  // A reader such as `head` may close the pipe. The exit code still stands.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+  await createProgram().parseAsync().catch(fail);
+}

@@ -1,0 +1,38 @@
+// What can befall a project's Temporal server.
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { openCluster } from "../../src/worker/cluster.ts";
+import { clientOf, stateFolder } from "../server-fixture.ts";
+import { eventually } from "./project.mjs";
+
+function signalServer({ home }, signal: "SIGKILL" | 0): boolean {
+  const { pid } = JSON.parse(readFileSync(join(home, "server", "server.json"), "utf8"));
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+export const killServer = (project) => signalServer(project, "SIGKILL");
+
+/** Deletes its database, once the last command has let it stop. */
+export async function loseServer(project) {
+  await eventually(() => !signalServer(project, 0), "the server to stop");
+  rmSync(join(project.home, "server"), { recursive: true, maxRetries: 5 });
+}
+
+/** Keeps the embedded server up with no worker, and gives Temporal's own client for it. */
+export async function holdServerOf({ home, env }) {
+  const cluster = await openCluster({ home, env, say() {} });
+  onTestFinished(cluster.release);
+  return { client: clientOf(cluster), release: cluster.release };
+}
+
+/** Points the project at a cluster that has no worker. `machine` gives the options of a run with other state. */
+export async function onCluster(project) {
+  const { connection, uiUrl } = await stateFolder().open();
+  Object.assign(project.env, { TEMPORAL_ADDRESS: connection.address, TEMPORAL_UI_URL: uiUrl });
+  return { machine: (name: string) => ({ env: { REVIEW_GATE_HOME: join(project.root, name) } }) };
+}
