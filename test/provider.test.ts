@@ -6,6 +6,7 @@ import { crc32 } from "node:zlib";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { classify } from "../src/activities/model/errors.ts";
 import { providerFrom } from "../src/activities/model/provider.ts";
+import { aProject } from "./support/fixtures.ts";
 
 const REQUEST = { model: "claude-sonnet-5-6", max_tokens: 8, messages: [{ role: "user" as const, content: "Hi" }] };
 const MESSAGE = { type: "message", role: "assistant", content: [], usage: { input_tokens: 1, output_tokens: 1 } };
@@ -63,16 +64,17 @@ function messagesWith(env: Record<string, string>) {
   return providerFrom(env).messages();
 }
 
+const SEALED = {
+  ...{ HOME: "/nowhere", ANTHROPIC_API_KEY: "not-for-the-clouds" },
+  ...{ AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" },
+};
+
 const elsewhere: string[] = [];
 
 beforeEach(() => {
   for (const name of Object.keys(process.env))
     if (/^(AWS_|GOOGLE_|GCLOUD_|GCE_|CLOUD)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
-  const sealed = {
-    ...{ HOME: "/nowhere", ANTHROPIC_API_KEY: "not-for-the-clouds" },
-    ...{ AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" },
-  };
-  for (const [name, value] of Object.entries(sealed)) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries(SEALED)) vi.stubEnv(name, value);
   const { connect } = Socket.prototype;
   vi.spyOn(Socket.prototype, "connect").mockImplementation(function (this: Socket, ...args) {
     const [{ host }] = args.flat() as { host: string }[];
@@ -129,6 +131,21 @@ test("credentials that are missing or refused are never taken for an outage", as
     { ...vertex, CLOUDSDK_AUTH_ACCESS_TOKEN: "made-up" },
   ])
     expect(await failureWith(env)).toMatchObject({ permanent: { cause: "credentials" } });
+});
+
+// The clouds' packages load a copy of the SDK of their own, whose error classes need not be the command's.
+test("the built command, too, tells refused credentials from an outage", async () => {
+  const { bedrock, vertex } = await aCloud(403);
+  const project = await aProject();
+  for (const cloud of [
+    { ...bedrock, ...KEYS },
+    { ...vertex, GOOGLE_APPLICATION_CREDENTIALS: "/nowhere/key.json" },
+  ]) {
+    const env = { ...SEALED, HOME: project.root, ...cloud };
+    expect((await project.run(["review", "--base", "main", "--format", "json"], { env })).json.cause).toBe(
+      "credentials",
+    );
+  }
 });
 
 test("an outage is left to Temporal to retry", async () => {
