@@ -113,6 +113,8 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
           ? { taskQueue: FLEET_QUEUE, priority: priorityOf(name, id) }
           : { taskQueue: ownQueue, requestEagerStart: true }),
       });
+      // The model's SDK loads while the server hands over the first task.
+      if (!remote) provider.messages().catch(() => {});
       const execution = remote ? followRemote<never>(session, client, handle) : resultOf<never>(handle);
       const result = await Promise.race([execution, broken]).catch((error) => {
         throw error instanceof WorkflowFailedError ? new GateError(deepestMessage(error)) : error;

@@ -11,7 +11,10 @@ export const visible = (text: string): string =>
 
 export const oneLine = (text: string): string => visible(text.replace(/\s+/g, " ").trim());
 
-export const count = (n: number, noun: string): string => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
+/** With a comma between thousands. `toLocaleString` would load locale data, which takes longer than most commands' work. */
+export const grouped = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ",");
+
+export const count = (n: number, noun: string): string => `${grouped(n)} ${noun}${n === 1 ? "" : "s"}`;
 
 /** The first few items, and how many are left. */
 export const abridged = (items: readonly string[], max = 3): string =>

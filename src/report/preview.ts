@@ -1,6 +1,6 @@
 import { sum } from "../gate/collections.ts";
 import type { Preview } from "../gate/progress.ts";
-import { count } from "../gate/text.ts";
+import { count, grouped } from "../gate/text.ts";
 import { dollars } from "../gate/usage.ts";
 import type { Format, Terminal } from "./formats.ts";
 import { toJson } from "./json.ts";
@@ -16,7 +16,7 @@ const CAVEAT =
   "That is one answer from each reviewer on each shard: tool calls add to it, and reuse takes from it. No model was called, and nothing was reviewed.";
 
 const factsOf = ({ files, shards, policy, model }: Preview): string[] => [
-  `${sum(files.map(({ status }) => Number(status === "included"))).toLocaleString("en-US")} of ${count(files.length, "file")} in ${count(shards.length, "shard")}`,
+  `${grouped(sum(files.map(({ status }) => Number(status === "included"))))} of ${count(files.length, "file")} in ${count(shards.length, "shard")}`,
   `${policy} policy`,
   model,
 ];

@@ -2,7 +2,7 @@ import { groupBy } from "../gate/collections.ts";
 import type { Criterion, Finding } from "../gate/finding.ts";
 import type { Decision, Report, ReviewerResult, Usage } from "../gate/report.ts";
 import type { Tier } from "../gate/reviewer.ts";
-import { count } from "../gate/text.ts";
+import { count, grouped } from "../gate/text.ts";
 import { dollars, promptTokens } from "../gate/usage.ts";
 import { isOpen } from "./finding-words.ts";
 
@@ -96,7 +96,7 @@ export function filesLeftOut(
   });
 }
 
-export const andMore = (more: number): string[] => (more > 0 ? [`and ${more.toLocaleString("en-US")} more`] : []);
+export const andMore = (more: number): string[] => (more > 0 ? [`and ${grouped(more)} more`] : []);
 
 export function decisionLine({ choice, by, at, channel, reason }: Decision): string {
   const chose = {
@@ -113,8 +113,8 @@ export const howToDecide = ({ id }: Pick<Report, "id">): string => `review-gate 
 /** Dollars, tokens and what reuse saved, as short phrases. */
 export function costOf(usage: Usage): string[] {
   const { requests, cacheReadTokens, outputTokens, reusedTurns, costUsd, savedUsd } = usage;
-  const cached = cacheReadTokens > 0 ? ` (${cacheReadTokens.toLocaleString("en-US")} cached)` : "";
-  const tokens = `${count(promptTokens(usage), "token")} in${cached}, ${outputTokens.toLocaleString("en-US")} out`;
+  const cached = cacheReadTokens > 0 ? ` (${grouped(cacheReadTokens)} cached)` : "";
+  const tokens = `${count(promptTokens(usage), "token")} in${cached}, ${grouped(outputTokens)} out`;
   const saving = savedUsd > 0 ? `reuse saved ${dollars(savedUsd)}` : `caching cost ${dollars(-savedUsd)} extra`;
   return [
     `${dollars(costUsd)} for ${count(requests, "request")}`,

@@ -57,6 +57,8 @@ export function createWorker(
     // Despite its name, all that this does is to run workflows on the main thread. Another thread would load the whole
     // SDK again, which takes a command half a second.
     debugMode: true,
+    // The server hands these straight back with the workflow's task. The default of three makes the others queue.
+    maxEagerActivityReservationsPerWorkflowTask: 40,
     // An activity learns that it is cancelled only from a heartbeat.
     maxHeartbeatThrottleInterval: "1s",
     sinks: {

@@ -10,7 +10,7 @@ import type { Progress } from "../gate/progress.ts";
 import type { Host } from "../gate/publishing/host.ts";
 import type { Basis, Gap, Usage } from "../gate/report.ts";
 import type { Snapshot } from "../gate/snapshot.ts";
-import type { Job } from "../gate/survey.ts";
+import type { Job, ReviewRequest, Survey } from "../gate/survey.ts";
 
 /** The workflows that wait for people live here. Every command and worker polls it, in every release. */
 export const WAITS_QUEUE = "review-gate-waits";
@@ -32,6 +32,11 @@ export const SUBMIT_UPDATE = "submit";
 
 /** A command hears of progress from its own worker, with no polling. */
 export type ProgressSinks = { progress: { update(progress: Progress): void } };
+
+export interface ReviewInput extends ReviewRequest {
+  /** A command that runs its own worker has surveyed the change already. */
+  survey?: Survey;
+}
 
 export interface ReviewResult {
   judgement: Judgement;

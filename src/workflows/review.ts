@@ -8,7 +8,7 @@ import { invoked } from "../gate/roster.ts";
 import type { ReviewRequest, Survey } from "../gate/survey.ts";
 import { openBoard } from "./board.ts";
 import { conversationOptions, Dispatcher } from "./dispatcher.ts";
-import type { ReviewResult } from "./messages.ts";
+import type { ReviewInput, ReviewResult } from "./messages.ts";
 import { openOpinion } from "./opinion.ts";
 import { readShards } from "./panel.ts";
 import { openLaboratory } from "./proof.ts";
@@ -22,9 +22,9 @@ const { survey: surveyChange } = proxyActivities<ReviewActivities>({
 });
 
 /** Reviews one change: read it, seat the reviewers, hear them in stages, test their claims, and let the rules judge. */
-export async function review(request: ReviewRequest): Promise<ReviewResult> {
+export async function review(request: ReviewInput): Promise<ReviewResult> {
   const { job } = request;
-  const survey = await surveyChange(request);
+  const survey = request.survey ?? (await surveyChange(request));
   const dispatcher = new Dispatcher(request.grantUsd ?? survey.settings.budgetUsd);
 
   const planner = await consultPlanner(request, survey, dispatcher);

@@ -58,6 +58,8 @@ export function gitAt(cwd: string, variables: NodeJS.ProcessEnv): Git {
           [0, ...allow].includes(exitCode) ? undefined : (error ?? Buffer.from(stdErr.join("") || `exit ${exitCode}`)),
         input: () => input,
       });
+      // simple-git waits 50 ms more for a command that printed nothing, in case output is still on its way.
+      git.outputHandler((_, stdout) => stdout.once("end", () => stdout.emit("data", Buffer.alloc(0))));
       return await task(git.env(env));
     } catch (error) {
       throw explain(args, error);

@@ -2,7 +2,9 @@ import { digest } from "../../activities/digest.ts";
 import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { judge } from "../../gate/judge.ts";
+import { LIMITS } from "../../gate/limits.ts";
 import { withoutReading } from "../../gate/opinion.ts";
+import { payloadBytes } from "../../gate/payload.ts";
 import { awaitsProof } from "../../gate/proof.ts";
 import type { Gap, Report } from "../../gate/report.ts";
 import { mayReuse, reuse } from "../../gate/reuse.ts";
@@ -49,7 +51,9 @@ async function hear(
   if (!asksMore && assignments.every(({ shardBytes }) => shardBytes.length === 0)) return unheard(null);
   try {
     const temporal = await session.temporal();
-    return await temporal.run("review", remote ? forFleet(request, remote) : request, {
+    // A small survey goes along, which saves the workflow its first step.
+    const local = payloadBytes(survey) < LIMITS.answerBytes / 2 ? { ...request, survey } : request;
+    return await temporal.run("review", remote ? forFleet(request, remote) : local, {
       id: request.job.runId,
       summary: `Review of ${scope}`,
       remote: !!remote,

@@ -1,0 +1,52 @@
+// What a command adds to the model's own time. The stand-in answers at once, so it is all of the command's time.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
+import { code } from "../test/support/project.mjs";
+import { inProject, measure, REVIEW, row, serve, typicalMs } from "./harness.mjs";
+
+const PLAN =
+  "# Export\n\n1. Add src/export.ts with toCsv(rows).\n2. Test quoting and empty input in test/export.test.ts.\n";
+
+async function bareTemporal({ root }) {
+  const workflowsPath = join(import.meta.dirname, "bare-workflow.mjs");
+  writeFileSync(
+    join(root, "bare.js"),
+    (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") })).code,
+  );
+  const env = {
+    PATH: process.env.PATH,
+    HOME: root,
+    TEMPORAL_CLI_PATH: process.env.TEMPORAL_CLI_PATH,
+    TEMPORAL_VERSION_CHECK_DISABLED: "1",
+  };
+  const run = () =>
+    execFileSync(process.execPath, [join(import.meta.dirname, "bare-temporal.mjs"), join(root, "bare.js")], {
+      env,
+      stdio: "pipe",
+    });
+  return typicalMs(() => ({ ms: Number(String(run()).trim().split("\n").at(-1)) }));
+}
+
+export async function time() {
+  await inProject({ change: { "src/app.ts": code("level", 250) } }, async (project) => {
+    const seconds = async (args, options) => (await typicalMs(() => measure(project, args), options)) / 1000;
+    row("A bare Temporal server, worker and workflow", (await bareTemporal(project)) / 1000, "s");
+    row("The first review in a new state folder", (await measure(project)).ms / 1000, "s", 2);
+    row("A cold review", await seconds([...REVIEW, "--fresh"], { cold: true }), "s", 2);
+    row("--help", await seconds(["--help"]), "s", 0.15);
+    row("--dry-run", await seconds([...REVIEW, "--dry-run"]), "s", 0.6);
+    row("A stored pass", await seconds(REVIEW), "s", 0.6);
+    row("show", await seconds(["show"]), "s");
+    row("status, cold", await seconds(["status"], { cold: true }), "s");
+    await serve(project);
+    row("A review with serve running", await seconds([...REVIEW, "--fresh"]), "s", 1);
+    let draft = 0;
+    const plan = () => {
+      project.write({ "PLAN.md": `${PLAN}${draft++}` });
+      return measure(project, ["plan", "PLAN.md", "--request", "Export CSV"]);
+    };
+    row("A plan with serve running", (await typicalMs(plan)) / 1000, "s");
+  });
+}
