@@ -4,6 +4,7 @@ import { beforeExit, exit } from "./exit.ts";
 import { filled } from "./options.ts";
 import { addCi } from "./usage/ci.ts";
 import { addDecisions, addPlan } from "./usage/decisions.ts";
+import { addEval } from "./usage/eval.ts";
 import { addFleet } from "./usage/fleet.ts";
 import { addProof } from "./usage/proof.ts";
 import { addReview, addReviewers } from "./usage/review.ts";
@@ -36,5 +37,6 @@ export function createProgram(): Command {
   addFleet(add);
   addCi(add, review);
   addProof(add, review);
+  addEval(add);
   return program;
 }

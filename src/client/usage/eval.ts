@@ -1,0 +1,3 @@
+import type { AddCommand } from "./shared.ts";
+
+export function addEval(_add: AddCommand): void {}
