@@ -12,7 +12,8 @@ import { badge, findingCard, findingLink } from "../html-finding.ts";
 import { banner, type Content, code, html, inline, joined, list, page, section, table } from "../html-page.ts";
 import { costOf, filesLeftOut, standingOf } from "../report-words.ts";
 
-const [WIDTH, HEIGHT] = [600, 70];
+const [WIDTH, HEIGHT] = [600, 50];
+const AUDITS_LISTED = 7;
 
 /** One bar for each audit, oldest first. Its colour is the class's. */
 function chart(
@@ -33,70 +34,63 @@ function chart(
 
 function trendOf(trend: readonly TrendPoint[]): Content {
   const rows = trend
-    .slice(-7)
+    .slice(-AUDITS_LISTED)
     .reverse()
-    .map((point) => [
-      point.at.slice(0, 16).replace("T", " "),
-      `${point.open} open`,
-      `${point.new} new`,
-      `${point.resolved} resolved`,
-      dollars(point.costUsd),
+    .map(({ at, costUsd, open, new: added, resolved }) => [
+      at.slice(0, 16).replace("T", " "),
+      dollars(costUsd),
+      `${open} open, ${added} of them new; ${resolved} resolved`,
     ]);
   return [
     chart("Open findings", "warning", trend, ({ open }) => open, String),
     chart("Cost", "minor", trend, ({ costUsd }) => costUsd, dollars),
-    table(["Audit (UTC)", "Open", "New", "Resolved", "Cost"], rows),
+    table(["Audit (UTC)", "Cost", "Findings"], rows),
   ];
 }
+
+/** The folder with the gravest finding first. */
+const byFolder = (findings: readonly Finding[]) =>
+  [...groupBy(findings.toSorted(bySeverity), ({ file }) => `${folderOf(file) || "."}/`)].sort(
+    ([a, [worstOfA]], [b, [worstOfB]]) => bySeverity(worstOfA, worstOfB) || compareText(a, b),
+  );
+
+/** The folder is in the last column, which is the only one that may wrap. */
+function folderRow([folder, findings]: [string, Finding[]]): Content[] {
+  const badges = [...groupBy(findings, ({ severity }) => severity)].map(([severity, same]) =>
+    badge(severity, `${same.length} ${severity}`),
+  );
+  const links = findings.map(({ id }) => findingLink(id));
+  return [joined(badges, " "), html`${code(folder)}<div class="muted">${joined(links, ", ")}</div>`];
+}
+
+function coverageOf({ audit, gaps, files: listed }: AuditReport): Content {
+  const { files, filesRead, shards, shardsRead } = audit.coverage;
+  const words = `${filesRead.toLocaleString("en-US")} of ${count(files, "file")}, in ${shardsRead} of ${count(shards, "shard")}`;
+  const missing = [...gaps.map(({ reason }) => reason), ...filesLeftOut(listed, 0).map(({ heading }) => heading)];
+  return [html`<p><meter max="${files}" value="${filesRead}"></meter> ${words}</p>`, list(missing.map(inline))];
+}
+
+const inBrief = (each: Pick<Finding, "file" | "line" | "title">, note: string): Content => [
+  code(locationOf(each)),
+  " ",
+  inline(`${each.title} (${note})`),
+];
 
 export function auditHtml(report: AuditReport): string {
   const { severityWords } = policyNamed(report.policy);
   const { verdict, outcome, tone } = standingOf(report);
-  const { files, filesRead, shards, shardsRead } = report.audit.coverage;
-  const folders = [
-    ...groupBy(report.findings.filter(isOpen).sort(bySeverity), ({ file }) => `${folderOf(file) || "."}/`),
-  ].sort(([a, [worstOfA]], [b, [worstOfB]]) => bySeverity(worstOfA, worstOfB) || compareText(a, b));
-  const tally = (findings: Finding[]) =>
-    [...groupBy(findings, ({ severity }) => severity)].map(([severity, same]) =>
-      badge(severity, `${same.length} ${severity}`),
-    );
-  const summary = folders.map(([folder, findings]) => [
-    code(folder),
-    joined(tally(findings), " "),
-    joined(
-      findings.map(({ id }) => findingLink(id)),
-      ", ",
-    ),
-  ]);
-  const brief = (each: Pick<Finding, "file" | "line" | "title">, note: string) => [
-    code(locationOf(each)),
-    " ",
-    inline(`${each.title} (${note})`),
-  ];
+  const folders = byFolder(report.findings.filter(isOpen));
+  const card = (finding: Finding) => findingCard(finding, severityWords);
   return page(
-    `Review: ${report.scope}`,
+    `Audit of ${report.basis.track}`,
     html`<p class="muted">${report.head.slice(0, 10)} · ${report.model} · ${report.createdAt}</p>\n`,
     banner(tone, verdict, outcome, inline(report.justification)),
-    section("By folder", table(["Folder", "Severity", "Findings"], summary)),
-    section(
-      "Coverage",
-      html`<p><meter max="${files}" value="${filesRead}"></meter> ${filesRead.toLocaleString("en-US")} of ${count(files, "file")}, in ${shardsRead} of ${count(shards, "shard")}</p>`,
-      list(
-        [
-          ...report.gaps.map(({ reason }) => reason),
-          ...filesLeftOut(report.files, 0).map(({ heading }) => heading),
-        ].map(inline),
-      ),
-    ),
+    section("By folder", table(["Open findings", "Folder"], folders.map(folderRow))),
+    section("Coverage", coverageOf(report)),
     section("Trend", trendOf(report.audit.trend)),
-    folders.map(([folder, findings]) =>
-      section(
-        folder,
-        findings.map((finding) => findingCard(finding, severityWords)),
-      ),
-    ),
-    section("Resolved", list(report.findings.filter((each) => !isOpen(each)).map((each) => brief(each, each.id)))),
-    section("Dropped", list(report.dropped.map((each) => brief(each, each.reason)))),
+    folders.map(([folder, findings]) => section(folder, findings.map(card))),
+    section("Resolved", list(report.findings.filter((each) => !isOpen(each)).map((each) => inBrief(each, each.id)))),
+    section("Dropped", list(report.dropped.map((each) => inBrief(each, each.reason)))),
     section("Notices", list(report.notices.map(inline))),
     section("Cost", html`<p>${costOf(report.usage).join(" · ")}</p>`),
   );
