@@ -1,10 +1,6 @@
 # A fleet on one machine. docs/operations.md describes it.
-#   ALLOW_REPO='https://github.com/acme/*' ANTHROPIC_API_KEY=... docker compose up --build --detach --wait
+#   ALLOW_REPO='https://github.com/acme/*' ANTHROPIC_API_KEY=... docker compose up --build --detach
 name: review-gate
-
-x-database: &database
-  POSTGRES_USER: temporal
-  POSTGRES_PASSWORD: &password ${POSTGRES_PASSWORD:-temporal}
 
 x-job: &job
   image: temporalio/admin-tools:1.31.0
@@ -15,7 +11,9 @@ services:
   postgres:
     image: postgres:16
     restart: unless-stopped
-    environment: *database
+    environment:
+      POSTGRES_USER: temporal
+      POSTGRES_PASSWORD: &password ${POSTGRES_PASSWORD:-temporal}
     volumes: ["database:/var/lib/postgresql/data"]
     healthcheck:
       # While it sets itself up it answers on its socket alone.
@@ -95,8 +93,9 @@ services:
       GITHUB_API_URL:
       GITLAB_TOKEN:
       CI_SERVER_URL:
-    # Git's credentials, and any other setting.
-    env_file: [{ path: worker.env, required: false }]
+      GIT_CONFIG_COUNT:
+      GIT_CONFIG_KEY_0:
+      GIT_CONFIG_VALUE_0:
     # Workers that share a state folder share its memo, so none pays for a turn that another has.
     volumes: ["state:/state"]
     healthcheck:

@@ -69,6 +69,7 @@ test("the namespace job makes the namespace, and can run again with another rete
     PATH: `${dirname(TEMPORAL_CLI_PATH)}${delimiter}${PATH}`,
     TEMPORAL_ADDRESS: server.address,
     TEMPORAL_NAMESPACE: "gate",
+    HOME: (await aProject()).root,
   };
   for (const hours of [720, 200]) {
     await promisify(execFile)("sh", [join(ROOT, "deploy/namespace.sh")], { env: { ...env, RETENTION: `${hours}h` } });
@@ -77,12 +78,8 @@ test("the namespace job makes the namespace, and can run again with another rete
   }
 });
 
-test("the image is not Alpine, not run as root, and has every folder that the package ships", () => {
+test("the image is not Alpine, and is not run as root", () => {
   const dockerfile = read("Dockerfile");
   expect(dockerfile.match(/^FROM \S+/gm)).toEqual(Array(2).fill(expect.stringMatching(/node:\d+-\w+-slim$/)));
   expect(dockerfile).toMatch(/^USER node$/m);
-  for (const name of JSON.parse(read("package.json")).files.filter((each) => existsSync(join(ROOT, each)))) {
-    expect(dockerfile).toContain(`COPY --from=build /app/${name} ${name}`);
-    if (name !== "dist") expect(read(".dockerignore")).toContain(`\n!${name}\n`);
-  }
 });

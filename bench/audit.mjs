@@ -1,0 +1,96 @@
+// Audits a tree, and one a tenth of its size, on a fleet of one worker. A small review is sent before and during each.
+import { payloadsIn } from "../test/support/fleet.mjs";
+import { defect, findsDefects } from "../test/support/fleet-trees.mjs";
+import { code, eventually } from "../test/support/project.mjs";
+import { figure, load, numbersGiven, onAFleet, peakMb, pushBranches, report, sum, timed } from "./fleet-measures.mjs";
+
+const { files, minutes } = numbersGiven({ files: 50_000, minutes: 30 });
+
+const DEFECT_EVERY = 500;
+
+const treeOf = (size) =>
+  Object.fromEntries(
+    Array.from({ length: size }, (_, i) => [
+      `packages/area${Math.floor(i / 1000)}/part${Math.floor(i / 25) % 40}/unit${i}.ts`,
+      (i % DEFECT_EVERY ? "" : defect(`defect${i}`)) + code(`unit${i}_`, 15),
+    ]),
+  );
+
+async function run(fleet, size) {
+  const tree = treeOf(size);
+  const small = ["warm", "alone", "meanwhile"].map((name) => [name, { [`src/${name}.ts`]: code(name, 40) }]);
+  pushBranches(fleet, [["tree", tree], ...small]);
+  let asked = 0;
+  fleet.model.reply = (request) => {
+    // The stand-in would keep every prompt.
+    asked += fleet.model.requests.splice(0).length;
+    return findsDefects(request);
+  };
+  const worker = await fleet.worker();
+  const review = (name) => timed(async () => (await fleet.review("--head", name)).json.outcome);
+  await review("warm");
+  const [, alone] = await review("alone");
+
+  const args = ["audit", "--remote", "--head", "tree", "--budget", "1000", "--format", "json"];
+  const askedBefore = asked;
+  const { child, done } = fleet.start(args, { env: fleet.cluster });
+  let [callerMb, isOver] = [0, false];
+  const sampling = setInterval(() => {
+    callerMb = Math.max(callerMb, peakMb(child.pid));
+  }, 20);
+  const auditing = timed(() => done).finally(() => {
+    isOver = true;
+  });
+  await eventually(() => asked > askedBefore || isOver, "the audit's first request", 600);
+  const [outcome, meanwhile] = await review("meanwhile");
+  const overtook = outcome === "passed" && !isOver;
+  const [{ json }, seconds] = await auditing;
+  clearInterval(sampling);
+  const memory = [callerMb, peakMb(worker.child.pid), peakMb(fleet.server.pid())];
+  const atEnd = load();
+  const askedOnce = asked;
+  const [, again] = await timed(() => fleet.run(args, { env: fleet.cluster }));
+
+  const runs = await fleet.runs();
+  return {
+    ...{ size, seconds, again, alone, meanwhile, overtook, memory, load: atEnd, ...json.audit },
+    askedAgain: asked - askedOnce,
+    treeMb: sum(Object.values(tree).map(({ length }) => length)) / 2 ** 20,
+    histories: runs.filter(({ type }) => type === "audit").length,
+    events: Math.max(...runs.map(({ events }) => events.length)),
+    historyKb: Math.max(...runs.map(({ historySize }) => historySize)) / 1024,
+    payloadKb:
+      Math.max(...runs.map(({ events }) => Math.max(...payloadsIn(events).map(({ length }) => length)))) / 1024,
+  };
+}
+
+const runs = [];
+for (const size of [Math.ceil(files / 10), files]) runs.push(await onAFleet(minutes, (fleet) => run(fleet, size)));
+const [tenth, whole] = runs;
+
+const column = (run) => ({
+  "Text, shards": `${figure(run.treeMb)} MB, ${figure(run.coverage.shards)}`,
+  "Defects found, of those planted": `${run.new} of ${Math.ceil(run.size / DEFECT_EVERY)}`,
+  Time: `${figure(run.seconds)} s`,
+  "Time for 1,000 files": `${figure((1000 * run.seconds) / run.size, 1)} s`,
+  "Again, unchanged": `${figure(run.again, 1)} s, ${run.askedAgain} requests`,
+  "Peak memory: command, worker, server": run.memory.map((mb) => `${figure(mb)} MB`).join(", "),
+  "Histories of the audit itself": run.histories,
+  "Longest history (limits: 51,200 events, 50 MB)": `${figure(run.events)} events, ${figure(run.historyKb)} KB`,
+  "Largest payload (limit: 2 MB)": `${figure(run.payloadKb)} KB`,
+  "A small review: alone, during the audit": `${figure(run.alone, 1)} s, ${figure(run.meanwhile, 1)} s`,
+  "Load average at the end": run.load,
+});
+
+report(
+  "Audits by one worker, with a model that answers at once",
+  Object.fromEntries(runs.map((run) => [`${figure(run.size)} files`, column(run)])),
+  {
+    "every file is read": runs.every(({ coverage }) => coverage.filesRead === coverage.files),
+    "every defect is found": runs.every((run) => run.new === Math.ceil(run.size / DEFECT_EVERY)),
+    "an unchanged tree costs nothing": runs.every(({ askedAgain }) => askedAgain === 0),
+    "the command and the worker together stay under 1 GB": whole.memory[0] + whole.memory[1] < 1024,
+    "ten times the files take less than fifteen times as long": whole.seconds < 15 * tenth.seconds,
+    "the small review ends before the audit does": whole.overtook,
+  },
+);
