@@ -1,3 +1,5 @@
+import { ledgerOf } from "../activities/state/ledger.ts";
+import { unique } from "../gate/collections.ts";
 import { isOpen } from "../gate/plan-rules.ts";
 import type { Gate } from "../report/plan/gates.ts";
 import { repositoryTag } from "./ids.ts";
@@ -20,45 +22,41 @@ function waitingFor(wait: Wait): Pick<Gate, "about" | "waitsFor"> | null {
   return isOpen(wait) ? { about, waitsFor: wait.state === "escalated" ? "decision" : "edit" } : null;
 }
 
+async function gateOf(session: Session, id: string): Promise<Gate | null> {
+  const { client, pageOf } = await session.temporal();
+  const run = await client.workflow.getHandle(id).describe().catch(ifNotFound);
+  const kind = run && KINDS.get(run.type);
+  if (!kind || run.status.name !== "RUNNING") return null;
+  const since = run.startTime.toISOString();
+  const seen = await lookAt(session, id);
+  if (!seen) {
+    const about = (await run.staticSummary()) ?? "";
+    return { id, kind, state: "running", waitsFor: null, about, since, url: pageOf(id), ignored: [] };
+  }
+  const waiting = seen.state && waitingFor(seen.state);
+  const ignored = seen.state?.answers.ignored.map(({ receipt: _, ...answer }) => answer) ?? [];
+  return waiting && { id, kind, state: "waiting", ...waiting, since, url: seen.url, ignored };
+}
+
+async function idsIn(session: Session, repository: string | undefined): Promise<string[]> {
+  const { client } = await session.temporal();
+  const types = [...KINDS.keys()].map((type) => `"${type}"`).join(", ");
+  const ids: string[] = [];
+  for await (const run of client.workflow.list({ query: `ExecutionStatus = "Running" AND WorkflowType IN (${types})` }))
+    if (!run.parentExecution) ids.push(run.workflowId);
+  if (!repository) return ids;
+  // A listing lags behind, so it can miss the gate that the last command left.
+  const ledger = ledgerOf(session.home, repository);
+  const newest = await Promise.all([ledger.latest("question", {}), ledger.latest("plan", {})]);
+  return unique([...newest.flatMap((wait) => wait?.id ?? []), ...ids]).filter(
+    (id) => id.split("-")[1] === repositoryTag(repository),
+  );
+}
+
 /** The gates that are running or waiting: one by its id, a repository's, or with neither, all. */
 export async function listGates(session: Session, only: { id?: string; repository?: string }): Promise<Gate[]> {
-  const { client, pageOf } = await session.temporal();
-  const runs: { workflowId: string; type: string; startTime: Date }[] = [];
-  if (only.id) {
-    const run = await client.workflow.getHandle(only.id).describe().catch(ifNotFound);
-    if (run?.status.name === "RUNNING") runs.push(run);
-  } else {
-    const query = `ExecutionStatus = "Running" AND WorkflowType IN (${[...KINDS.keys()].map((type) => `"${type}"`).join(", ")})`;
-    for await (const run of client.workflow.list({ query })) {
-      if (run.parentExecution) continue;
-      if (!only.repository || run.workflowId.split("-")[1] === repositoryTag(only.repository)) runs.push(run);
-    }
-  }
-
-  async function gateOf({ workflowId: id, type, startTime }: (typeof runs)[number]): Promise<Gate[]> {
-    const kind = KINDS.get(type);
-    if (!kind) return [];
-    const common = { id, kind, since: startTime.toISOString(), url: pageOf(id) };
-    if (type !== "planLoop" && type !== "reviewQuestion") {
-      // A listing lags behind a run that has just ended.
-      const run = await client.workflow.getHandle(id).describe();
-      const about = (await run.staticSummary()) ?? "";
-      return run.status.name === "RUNNING" ? [{ ...common, state: "running", about, waitsFor: null, ignored: [] }] : [];
-    }
-    const wait = (await lookAt(session, id))?.state;
-    const waiting = wait && waitingFor(wait);
-    return waiting
-      ? [
-          {
-            ...common,
-            state: "waiting",
-            ...waiting,
-            ignored: wait.answers.ignored.map(({ choice, why, at }) => ({ choice, why, at })),
-          },
-        ]
-      : [];
-  }
-  const gates: Gate[] = [];
-  while (runs.length > 0) gates.push(...(await Promise.all(runs.splice(0, AT_ONCE).map(gateOf))).flat());
-  return gates;
+  const ids = only.id ? [only.id] : await idsIn(session, only.repository);
+  const gates: (Gate | null)[] = [];
+  while (ids.length > 0) gates.push(...(await Promise.all(ids.splice(0, AT_ONCE).map((id) => gateOf(session, id)))));
+  return gates.filter((gate) => gate !== null);
 }

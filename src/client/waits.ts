@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WorkflowNotFoundError } from "@temporalio/client";
+import { ServiceError, type WorkflowHandle, WorkflowNotFoundError } from "@temporalio/client";
 import { archivePlan, archiveQuestion } from "../activities/state/archive.ts";
 import type { AnswerPayload, Choice } from "../gate/answer.ts";
 import { GateError } from "../gate/errors.ts";
 import type { PlanLoop } from "../gate/plan.ts";
+import { isOpen } from "../gate/plan-rules.ts";
 import type { Question } from "../gate/question.ts";
 import { STATE_QUERY, WAITS_QUEUE } from "../workflows/messages.ts";
 import type { Session } from "./session.ts";
+import type { Temporal } from "./temporal.ts";
 
 // The client's side of the workflows that wait for people.
 
@@ -15,7 +17,10 @@ export type Wait = PlanLoop | Question;
 
 export const isPlan = (wait: Wait): wait is PlanLoop => "latest" in wait;
 
-export interface Seen<T extends Wait> {
+interface Seen<T extends Wait> {
+  runId: string;
+  /** Its page in the web UI, where one is known. */
+  url: string | null;
   status: "running" | "completed" | "terminated";
   /** Null when it was ended from outside, and so left no last word. */
   state: T | null;
@@ -23,6 +28,16 @@ export interface Seen<T extends Wait> {
 
 /** A worker that dies with a task in hand holds the workflow up for this long. */
 export const WAIT_OPTIONS = { taskQueue: WAITS_QUEUE, workflowTaskTimeout: "5s" } as const;
+
+/**
+ * Without a cache, a query that meets a local activity evicts the workflow, and its next task can hang until it times
+ * out. With one, a worker that is killed holds up the next for the time given here.
+ */
+export const WAITS_WORKER = {
+  maxCachedWorkflows: 20,
+  stickyQueueScheduleToStartTimeout: "1s",
+  enableNonLocalActivities: false,
+} as const;
 
 const POLL_MS = 300;
 const ANSWER_MS = 60_000;
@@ -35,91 +50,111 @@ export const ifNotFound = (error: unknown): null => {
 export const archive = ({ home }: Session, wait: Wait): Promise<void> =>
   isPlan(wait) ? archivePlan(home, wait) : archiveQuestion(home, wait);
 
+/** Only a link that names the run can open a tab, and this is the tab that shows the question. */
+export function linkTo({ pageOf }: Temporal, id: string, runId: string): string | null {
+  const page = pageOf(id);
+  return page && `${page}/${runId}/user-metadata`;
+}
+
+const isWaiting = (wait: Wait): boolean => (isPlan(wait) ? isOpen(wait) : wait.state === "open");
+
+/** A workflow answers null while it weighs an answer, and one that is no longer waiting is about to end. */
+async function settledState<T extends Wait>(temporal: Temporal, handle: WorkflowHandle): Promise<T> {
+  await temporal.serve(WAITS_QUEUE, WAITS_WORKER);
+  for (; ; await sleep(50)) {
+    const state = await handle.query<T | null>(STATE_QUERY);
+    if (state) return isWaiting(state) ? state : handle.result();
+  }
+}
+
 /** How a workflow stands, with every answer sent so far taken into account. The ledger learns of it too. */
 export async function lookAt<T extends Wait>(session: Session, id: string, runId?: string): Promise<Seen<T> | null> {
   const temporal = await session.temporal();
   const description = await temporal.client.workflow.getHandle(id, runId).describe().catch(ifNotFound);
   if (!description || description.taskQueue !== WAITS_QUEUE || description.parentExecution) return null;
   const handle = temporal.client.workflow.getHandle(id, description.runId);
+  const run = { runId: description.runId, url: linkTo(temporal, id, description.runId) };
   const { name } = description.status;
-  if (name !== "RUNNING" && name !== "COMPLETED") return { status: "terminated", state: null };
-  if (name === "RUNNING") await temporal.attend();
-  const state: T = await Promise.race([
-    name === "RUNNING" ? handle.query<T>(STATE_QUERY) : handle.result(),
-    temporal.broken,
-  ]);
+  if (name !== "RUNNING" && name !== "COMPLETED") return { ...run, status: "terminated", state: null };
+  const asked = name === "RUNNING" ? settledState<T>(temporal, handle) : handle.result();
+  const state: T = await Promise.race([asked, temporal.broken]);
   await archive(session, state);
-  return { status: name === "RUNNING" ? "running" : "completed", state };
+  return { ...run, status: isWaiting(state) ? "running" : "completed", state };
 }
 
-/** Stays until the workflow has ended or `isDone`. It outlasts a restart of the server, and polls only its history's length. */
+/**
+ * Stays until the run has ended or `isDone`; null if the server has no such run. It outlasts a restart of the server,
+ * and polls only the history's length.
+ */
 export async function watch<T extends Wait>(
   session: Session,
   id: string,
   isDone: (state: T) => boolean,
-  signal?: AbortSignal,
-): Promise<T | null> {
+  { signal, runId }: { signal?: AbortSignal; runId?: string } = {},
+): Promise<Seen<T> | null> {
   const temporal = await session.temporal();
-  await temporal.attend();
-  let [runId, length]: [string | undefined, number] = [undefined, 0];
+  await temporal.serve(WAITS_QUEUE, WAITS_WORKER);
+  let last = { runId, historyLength: 0 };
   for (;;) {
     try {
-      const description = await temporal.client.workflow.getHandle(id, runId).describe();
-      runId = description.runId;
-      const seen = description.historyLength === length ? null : await lookAt<T>(session, id, runId);
-      if (seen && (seen.status !== "running" || (seen.state && isDone(seen.state)))) return seen.state;
-      length = description.historyLength;
+      const now = await temporal.client.workflow.getHandle(id, last.runId).describe();
+      const seen = now.historyLength === last.historyLength ? null : await lookAt<T>(session, id, now.runId);
+      if (seen && (seen.status !== "running" || (seen.state && isDone(seen.state)))) return seen;
+      last = now;
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return null;
-      if (error instanceof GateError) throw error;
+      // Any other error, such as a ledger that cannot be written, would come again for ever.
+      if (!(error instanceof ServiceError)) throw error;
     }
     await Promise.race([sleep(POLL_MS, undefined, { signal }), temporal.broken]);
   }
 }
 
-function closedBecause(seen: Seen<Wait>): string {
-  const decision = seen.state?.decision;
-  if (decision) return `it was already answered: ${decision.choice}, by ${decision.by} at ${decision.at}`;
-  if (seen.state?.state === "withdrawn")
-    return "the branch has been reviewed again, and `review-gate status` shows any newer question";
-  return `it has ended (${seen.state?.state ?? seen.status})`;
+function closedBecause(wait: Wait | null | undefined): string {
+  if (!wait) return "its workflow was terminated";
+  const { decision, state } = wait;
+  if (decision && state !== "expired" && state !== "passed")
+    return `it was already answered: ${decision.choice}, by ${decision.by} at ${decision.at}`;
+  if (state !== "withdrawn") return `it has ended (${state})`;
+  return "the question was withdrawn. `review-gate status` shows any newer one";
 }
 
 /** Sends the same signal as the web UI does, and stays until it has taken effect. It throws if it was ignored. */
-export async function sendAnswer(session: Session, id: string, choice: Choice, payload: AnswerPayload): Promise<Wait> {
+export async function sendAnswer(session: Session, id: string, choice: Choice, payload: AnswerPayload) {
   const ignored = (why: string) => new GateError(`${choice} was ignored for ${id}: ${why}.`);
   const before = await lookAt(session, id);
-  if (!before) throw new GateError(`No question has the id ${id}. \`review-gate status\` lists those that are open.`);
-  if (before.status !== "running") throw ignored(closedBecause(before));
+  if (!before) {
+    throw new GateError(
+      `No question has the id ${id}. \`review-gate status\` lists those that are open. If the server has lost it, running the same review or plan again brings it back.`,
+    );
+  }
+  if (before.status !== "running") throw ignored(closedBecause(before.state));
 
+  const { runId, url } = before;
   const receipt = randomUUID();
   const { client } = await session.temporal();
   await client.workflow
-    .getHandle(id)
+    .getHandle(id, runId)
     .signal(choice, { ...payload, receipt })
     .catch(ifNotFound);
   const refusal = ({ answers }: Wait) => answers.ignored.find((each) => each.receipt === receipt)?.why;
-  const taken = ({ answers }: Wait) => answers.accepted.includes(receipt);
-  const state = await watch(
-    session,
-    id,
-    (wait) => taken(wait) || !!refusal(wait),
-    AbortSignal.timeout(ANSWER_MS),
-  ).catch((error) => {
-    if (error instanceof GateError) throw error;
-    throw new GateError(
-      `${choice} was sent to ${id}, but no worker has acted on it yet. Check with \`review-gate status ${id}\`.`,
-    );
-  });
-  if (state && taken(state)) return state;
-  throw ignored((state && refusal(state)) ?? closedBecause({ status: "terminated", state }));
+  const isTaken = ({ answers }: Wait) => answers.accepted.includes(receipt);
+  const signal = AbortSignal.timeout(ANSWER_MS);
+  const after = await watch(session, id, (wait) => isTaken(wait) || !!refusal(wait), { runId, signal }).catch(
+    (error) => {
+      if (!signal.aborted) throw error;
+      throw new GateError(
+        `${choice} was sent to ${id}, but no worker has acted on it yet. Check with \`review-gate status ${id}\`.`,
+      );
+    },
+  );
+  const wait = after?.state;
+  if (wait && isTaken(wait)) return { wait, url };
+  throw ignored((wait && refusal(wait)) ?? closedBecause(wait));
 }
 
 /** Where to answer, for a notice. The embedded server's UI is up only while a command is. */
-export async function whereToAnswer(session: Session, id: string): Promise<string[]> {
-  const { pageOf, cluster } = await session.temporal();
-  const page = pageOf(id);
-  return page
-    ? [`Answer in the web UI${cluster.embedded ? ", while `review-gate serve` or a --wait runs" : ""}: ${page}`]
-    : [];
+export async function whereToAnswer(session: Session, url: string | null): Promise<string[]> {
+  const { embedded } = (await session.temporal()).cluster;
+  return url ? [`Answer in the web UI${embedded ? ", while `review-gate serve` or a --wait runs" : ""}: ${url}`] : [];
 }

@@ -2,11 +2,14 @@ import { unique } from "./collections.ts";
 import type { PlanLoop, Raised } from "./plan.ts";
 import { advance, isOpen, MAX_ITERATIONS, type Submitted } from "./plan-rules.ts";
 import type { Decision, Gap, Outcome, Usage } from "./report.ts";
+import { NO_USAGE } from "./usage.ts";
 
 export interface PlanReport {
   schema: 1;
   id: string;
   plan: string;
+  /** Tells the text that was judged from any other. */
+  plan_hash: string;
   request: string;
   state: PlanLoop["state"] | "incomplete";
   overall_verdict: "PASS" | "FAIL";
@@ -19,7 +22,9 @@ export interface PlanReport {
   decision: Decision | null;
   /** After `revise` or `simplify`. */
   draft: string | null;
-  earlier_loops: PlanLoop["earlier"];
+  /** While the loop waits for an edit or a decision. */
+  expires_at: string | null;
+  earlier_loops: Omit<PlanLoop["earlier"][number], "text">[];
   ignored_answers: Pick<PlanLoop["answers"]["ignored"][number], "choice" | "why" | "at">[];
   cause: Gap["cause"] | null;
   gaps: Gap[];
@@ -29,20 +34,35 @@ export interface PlanReport {
   usage: Usage;
 }
 
-export function planReportOf(loop: PlanLoop, run: Pick<PlanReport, "notices" | "url" | "usage">): PlanReport {
+export function planReportOf(
+  loop: PlanLoop,
+  { notices = [], url = null, usage = NO_USAGE }: Partial<Pick<PlanReport, "notices" | "url" | "usage">> = {},
+): PlanReport {
   const { id, plan, request, state, iteration, latest, history, decision, draft } = loop;
   return {
-    ...{ schema: 1, id, plan, request, state, iteration, history, decision },
+    schema: 1,
+    id,
+    plan,
+    plan_hash: latest.text,
+    request,
+    state,
     overall_verdict: latest.blockers.length > 0 ? "FAIL" : "PASS",
+    iteration,
     blocking_reviewers: unique(latest.blockers.map(({ reviewer }) => reviewer)),
     max_iterations_reached: iteration >= MAX_ITERATIONS,
     all_blockers: latest.blockers,
     all_advisories: latest.advisories,
+    history,
+    decision,
     draft: draft?.status === "ready" ? draft.text : null,
-    earlier_loops: loop.earlier,
-    ignored_answers: loop.answers.ignored.map(({ choice, why, at }) => ({ choice, why, at })),
-    ...{ cause: null, gaps: [], ...run },
-    notices: draft?.status === "failed" ? [...run.notices, `No draft could be made: ${draft.text}`] : run.notices,
+    expires_at: isOpen(loop) ? loop.expiresAt : null,
+    earlier_loops: loop.earlier.map(({ text: _, ...ending }) => ending),
+    ignored_answers: loop.answers.ignored.map(({ receipt: _, ...ignored }) => ignored),
+    cause: null,
+    gaps: [],
+    notices: draft?.status === "failed" ? [...notices, `No draft could be made: ${draft.text}`] : notices,
+    url,
+    usage,
   };
 }
 
@@ -50,14 +70,20 @@ export function planReportOf(loop: PlanLoop, run: Pick<PlanReport, "notices" | "
 export function incompletePlanReport(
   loop: PlanLoop | null,
   attempt: Submitted,
-  run: Pick<PlanReport, "notices" | "url" | "usage" | "gaps">,
+  run: Pick<PlanReport, "url" | "usage" | "gaps">,
 ): PlanReport {
   const going = loop && isOpen(loop) ? loop : null;
   const iteration = going?.iteration ?? 0;
   return {
     ...planReportOf(advance(loop, attempt), run),
-    ...{ state: "incomplete", overall_verdict: "FAIL", cause: run.gaps[0]?.cause ?? null },
-    ...{ iteration, history: going?.history ?? [], max_iterations_reached: iteration >= MAX_ITERATIONS },
+    state: "incomplete",
+    overall_verdict: "FAIL",
+    iteration,
+    max_iterations_reached: iteration >= MAX_ITERATIONS,
+    history: going?.history ?? [],
+    expires_at: going?.expiresAt ?? null,
+    cause: run.gaps[0]?.cause ?? null,
+    gaps: run.gaps,
   };
 }
 

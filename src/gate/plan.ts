@@ -42,8 +42,10 @@ export const PlanLoop = z.object({
   /** Pinned at the first iteration. */
   request: z.string(),
   state: LoopState,
-  /** Counts every change of this loop and of the earlier ones, so that two copies can be put in order. */
+  /** Rises with every change of this loop and of the earlier ones, so that two copies can be put in order. */
   version: z.int(),
+  /** When it ends if nothing more happens. Its workflow sets the time. */
+  expiresAt: z.string().nullable(),
   iteration: z.int(),
   latest: PlanVerdict,
   history: z.array(Iteration),
@@ -52,7 +54,9 @@ export const PlanLoop = z.object({
   /** For the user after `revise` or `simplify`, and never for a reviewer. */
   draft: z.object({ status: z.enum(["pending", "ready", "failed"]), text: z.string(), usage: Usage }).nullable(),
   /** The last few loops on this plan file, oldest first. */
-  earlier: z.array(z.object({ state: LoopState, iterations: z.int(), decision: Decision.nullable() })),
+  earlier: z.array(
+    z.object({ state: LoopState, iterations: z.int(), text: z.string(), decision: Decision.nullable() }),
+  ),
   answers: Answers,
 });
 export type PlanLoop = z.infer<typeof PlanLoop>;

@@ -17,11 +17,23 @@ export type Answers = z.infer<typeof Answers>;
 const Dismissed = Decision.omit({ choice: true }).extend({ finding: z.string(), fingerprints: z.array(z.string()) });
 export type Dismissed = z.infer<typeof Dismissed>;
 
+/** What a person was shown. */
+const Subject = z.object({
+  /** A hash of the trees, the rules and the gaps. */
+  ground: z.string(),
+  /** Those of the open findings. */
+  claims: z.array(z.object({ finding: z.string(), fingerprint: z.string(), severity: z.string() })),
+});
+export type Subject = z.infer<typeof Subject>;
+
 /** The question that a review which did not pass leaves open. Its id is that of the report. */
 export const Question = z.object({
   id: z.string(),
   repository: z.string(),
   track: z.string(),
+  /** Its workflow's run. Neither this nor the subject is known of an answer by comment on a pull request. */
+  runId: z.string().optional(),
+  subject: Subject.optional(),
   /** `withdrawn` when the branch was reviewed again. */
   state: z.enum(["open", "answered", "expired", "withdrawn"]),
   decision: Decision.nullable(),
@@ -29,3 +41,15 @@ export const Question = z.object({
   answers: Answers,
 });
 export type Question = z.infer<typeof Question>;
+
+function isWithin(shown: Subject | undefined, now: Subject, keyOf: (claim: Subject["claims"][number]) => string) {
+  const keys = new Set(shown?.claims.map(keyOf));
+  return shown?.ground === now.ground && now.claims.every((claim) => keys.has(keyOf(claim)));
+}
+
+/** Whether an override of what was shown passes this too: it has nothing that the person did not see. */
+export const covers = (shown: Subject | undefined, now: Subject): boolean =>
+  isWithin(shown, now, ({ fingerprint, severity }) => `${fingerprint} ${severity}`);
+
+export const isNumberedAlike = (shown: Subject | undefined, now: Subject): boolean =>
+  isWithin(shown, now, ({ fingerprint, finding }) => `${fingerprint} ${finding}`);

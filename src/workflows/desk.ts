@@ -1,5 +1,7 @@
 import {
+  CancellationScope,
   condition,
+  defineQuery,
   defineSignal,
   proxyLocalActivities,
   setDefaultSignalHandler,
@@ -9,6 +11,7 @@ import type { WaitActivities } from "../activities/types.ts";
 import { type Answer, CHOICES, type Choice, readAnswer } from "../gate/answer.ts";
 import type { Answers } from "../gate/question.ts";
 import { clip, oneLine } from "../gate/text.ts";
+import { STATE_QUERY } from "./messages.ts";
 
 const IGNORED_KEPT = 10;
 
@@ -16,6 +19,13 @@ export const records = proxyLocalActivities<WaitActivities>({
   startToCloseTimeout: "10s",
   scheduleToCloseTimeout: "30s",
   retry: { maximumAttempts: 3, initialInterval: "200ms" },
+});
+
+/** Without a postmark an answer that was sent in time could be taken for a late one, so it is worth a long try. */
+const { postmarkOf } = proxyLocalActivities<WaitActivities>({
+  startToCloseTimeout: "10s",
+  scheduleToCloseTimeout: "5m",
+  retry: { maximumAttempts: 20, initialInterval: "200ms", maximumInterval: "10s" },
 });
 
 export type Accepted = Answer & { at: string };
@@ -34,15 +44,25 @@ export class Desk {
   readonly #terms: Terms;
   readonly #inbox: { answer: Answer; index: number }[] = [];
   #signals = 0;
+  #cancelled = false;
 
   constructor(answers: Answers, terms: Terms) {
     this.answers = answers;
     this.#terms = terms;
+    CancellationScope.current().cancelRequested.catch(() => {
+      this.#cancelled = true;
+    });
     // This comes first so that signals which beat the first task are taken in the order they were sent.
     setDefaultSignalHandler((name, ...payloads) => this.#receive(name, payloads));
     for (const [name, description] of Object.entries(terms.choices)) {
       setHandler(defineSignal<unknown[]>(name), (...payloads) => this.#receive(name, payloads), { description });
     }
+  }
+
+  /** Lets clients read the state, but not while an answer that they may have sent is being weighed. */
+  publish(state: () => object): void {
+    const description = "The state and the answers; null while an answer is being weighed.";
+    setHandler(defineQuery(STATE_QUERY), () => (this.busy ? null : state()), { description });
   }
 
   /** An answer has arrived and is not yet acted on. */
@@ -51,45 +71,49 @@ export class Desk {
   }
 
   /**
-   * Waits for an answer, the deadline or an interruption. It gives `act` each valid answer that was sent in time, and
-   * says whether the deadline has passed with none.
+   * Waits for an answer, the deadline, the workflow's cancellation or an interruption, and gives `act` each valid answer
+   * that was sent in time. It says why the wait is over, if it is.
    */
   async serve(
     deadlineMs: number,
     interrupted: () => boolean,
     act: (answer: Accepted) => void,
-  ): Promise<{ expired: boolean }> {
-    const woken = () => this.busy || interrupted();
+  ): Promise<"expired" | "cancelled" | null> {
+    const woken = () => this.busy || this.#cancelled || interrupted();
     if (!woken() && Date.now() < deadlineMs) await condition(woken, deadlineMs - Date.now());
     let acted = false;
     for (let next = this.#inbox[0]; next; next = this.#inbox[0]) {
       const { answer, index } = next;
-      const postmark = await records.postmarkOf(index).catch(() => ({ atMs: Date.now(), identity: "" }));
-      const objection =
-        postmark.atMs > deadlineMs ? "it came after the question had expired" : this.#terms.objection(answer);
+      const unknown = () => ({ atMs: Date.now(), identity: "", afterCancel: this.#cancelled });
+      const { atMs, identity, afterCancel } = await postmarkOf(index).catch(unknown);
+      const late = atMs > deadlineMs ? "expired" : afterCancel && "been cancelled";
+      const objection = this.#terms.objection(answer) ?? (late && `it came after the question had ${late}`);
       this.#inbox.shift();
       if (objection) this.#ignore(answer, objection);
       else {
-        this.answers.accepted.push(answer.receipt);
+        if (answer.receipt) this.answers.accepted.push(answer.receipt);
         act({
           ...answer,
-          by: answer.by || clip(oneLine(postmark.identity), 200) || "unknown",
-          at: new Date(postmark.atMs).toISOString(),
+          by: answer.by || clip(oneLine(identity), 200) || "unknown",
+          at: new Date(atMs).toISOString(),
         });
         acted = true;
       }
     }
-    return { expired: !acted && !interrupted() && Date.now() >= deadlineMs };
+    if (!acted && !interrupted() && Date.now() >= deadlineMs) return "expired";
+    return this.#cancelled ? "cancelled" : null;
   }
 
   #receive(name: string, payloads: unknown[]): void {
     const index = this.#signals++;
-    const choice = CHOICES.find((each) => each === name);
+    // With no worker the web UI has no list of signals, and the name is typed.
+    const choice = CHOICES.find((each) => each === name.trim().toLowerCase());
     const { answer, problem } = readAnswer(choice ?? "cancel", payloads);
     const offered = Object.keys(this.#terms.choices);
-    const why = offered.includes(name)
-      ? (problem ?? this.#terms.objection(answer))
-      : `the answers here are ${offered.join(", ")}`;
+    const why =
+      choice && offered.includes(choice)
+        ? (problem ?? this.#terms.objection(answer))
+        : `the answers here are ${offered.join(", ")}`;
     if (why) this.#ignore({ ...answer, choice: clip(oneLine(name), 40) }, why);
     else this.#inbox.push({ answer, index });
   }

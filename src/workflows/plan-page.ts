@@ -1,36 +1,40 @@
+import { upsertMemo } from "@temporalio/workflow";
+import { PLAN_CHOICES } from "../gate/answer.ts";
+import { fitting } from "../gate/payload.ts";
 import type { PlanLoop } from "../gate/plan.ts";
-import { decisionText, howToAnswer, ignoredText, showPage, verbatim } from "./page.ts";
-
-export const PLAN_CHOICES = {
-  override: "Pass this exact plan, with its blockers on the record. It needs a reason.",
-  revise: "Have the model draft a way to address each blocker, and allow one more iteration.",
-  simplify: "The same, with a proposal for a smaller plan.",
-  cancel: "End the loop. The plan does not pass.",
-};
+import { count } from "../gate/text.ts";
+import { decisionText, ignoredText, invitation, showPage, verbatim } from "./page.ts";
 
 const HEADLINES: Record<PlanLoop["state"], string> = {
   escalated: "This plan keeps failing review, and waits for your decision",
-  failed: "This plan failed review, and waits for its author to edit it. No question is open",
+  failed: "This plan waits for its author to edit it. No question is open",
   passed: "This plan passed",
   overridden: "This plan passed by override",
   cancelled: "Cancelled",
   expired: "Expired: nothing happened in time",
 };
 
-const DRAFTS = { pending: "The draft is being written", ready: "The draft", failed: "No draft could be made" };
+const DRAFTS = { pending: "A draft is being written", ready: "The draft", failed: "No draft could be made" };
 
-/** `findings` is the request, the history and the blockers, as the command rendered them. */
-export function showPlanPage(
-  { state, decision, draft, answers }: PlanLoop,
-  findings: string,
-  deadlineMs: number,
-): void {
+/** `findings` is the blockers, the request and the history, as the command rendered them. */
+export function showPlanPage({ state, decision, draft, answers, expiresAt }: PlanLoop, findings: string): void {
   showPage([
     `## ${HEADLINES[state]}`,
+    state === "escalated" && expiresAt && invitation(PLAN_CHOICES, expiresAt),
     decision && decisionText(decision),
     ignoredText(answers),
     findings,
-    state === "escalated" && howToAnswer(PLAN_CHOICES, deadlineMs),
-    draft && `### ${DRAFTS[draft.status]}\n\n${verbatim(draft.text)}`,
+    draft && `## ${DRAFTS[draft.status]}\n\n${verbatim(draft.text)}`,
   ]);
+}
+
+/** Temporal Cloud allows a memo 40 KB. */
+const MEMO_BYTES = 16_000;
+
+/** The memo is the one part of the page that can change and yet be read while no worker runs. */
+export function postPlanMemo({ state, iteration, latest }: PlanLoop): void {
+  const all = latest.blockers.map(({ rule, summary, explanation }) => ({ rule, summary, explanation }));
+  const blockers = fitting(all, { bytes: MEMO_BYTES });
+  const where = `Iteration ${iteration} has ${count(all.length, "blocker")}`;
+  upsertMemo({ about: `${HEADLINES[state]}. ${where}.`, blockers });
 }

@@ -1,58 +1,39 @@
-import { CancellationScope, defineQuery, setHandler, workflowInfo } from "@temporalio/workflow";
-import type { Answer } from "../gate/answer.ts";
+import { CancellationScope, workflowInfo } from "@temporalio/workflow";
+import { type Answer, REVIEW_CHOICES } from "../gate/answer.ts";
 import type { Question } from "../gate/question.ts";
 import { type Accepted, Desk, records } from "./desk.ts";
-import { type QuestionInput, STATE_QUERY } from "./messages.ts";
-import { decisionText, howToAnswer, ignoredText, showPage, verbatim } from "./page.ts";
+import type { QuestionInput } from "./messages.ts";
+import { decisionText, ignoredText, invitation, showPage, verbatim } from "./page.ts";
 
-const CHOICES = {
-  override: "Let exactly this change pass, with these findings and gaps on the record. It needs a reason.",
-  cancel: "Leave the change blocked, and close the question.",
-  dismiss: 'Set one finding aside on this branch. Give its id and a reason: "CR-003 the caller checks this".',
-};
+export type Asking = QuestionInput & Pick<Question, "subject">;
 
 const HEADLINES = {
-  open: "This review did not pass, and waits for a decision",
+  open: "This review did not pass, and waits for your decision",
   answered: "Decided",
-  expired: "Nobody answered in time",
-  withdrawn: "Withdrawn: the branch has been reviewed again",
+  expired: "Expired: nobody answered in time",
+  withdrawn: "Withdrawn: the branch was reviewed again, or this workflow was cancelled",
 };
 
 /**
  * The question that a blocked or incomplete review leaves open. It can wait for days across upgrades, so a change to
  * the order of its steps needs `patched`. Cancelling the workflow withdraws the question.
  */
-export async function reviewQuestion({
-  repository,
-  track,
-  page,
-  dismissible,
-  waitMs,
-}: QuestionInput): Promise<Question> {
-  const deadlineMs = workflowInfo().startTime.getTime() + waitMs;
+export async function reviewQuestion({ page, dismissible, waitMs, ...about }: Asking): Promise<Question> {
+  const { workflowId: id, runId, startTime } = workflowInfo();
+  const deadlineMs = startTime.getTime() + waitMs;
   const answers = { accepted: [], ignored: [] };
-  const question: Question = {
-    id: workflowInfo().workflowId,
-    repository,
-    track,
-    state: "open",
-    decision: null,
-    dismissed: [],
-    answers,
-  };
-  const fingerprintsOf = (id: string) => dismissible.find(({ finding }) => finding === id)?.fingerprints;
+  const question: Question = { ...about, id, runId, state: "open", decision: null, dismissed: [], answers };
+  const fingerprintsOf = (wanted: string) => dismissible.find(({ finding }) => finding === wanted)?.fingerprints;
 
   function show() {
-    const dismissed = question.dismissed.map(
-      ({ finding, by, reason }) => `${finding} was dismissed by ${by}: ${reason}`,
-    );
+    const dismissed = question.dismissed.map(({ finding, by, reason }) => `${finding}, by ${by}: ${reason}`);
     showPage([
       `## ${HEADLINES[question.state]}`,
+      question.state === "open" && invitation(REVIEW_CHOICES, new Date(deadlineMs).toISOString()),
       question.decision && decisionText(question.decision),
-      dismissed.length > 0 && verbatim(dismissed.join("\n")),
+      dismissed.length > 0 && `### Dismissed\n\n${verbatim(dismissed.join("\n"))}`,
       ignoredText(answers),
       page,
-      question.state === "open" && howToAnswer(CHOICES, deadlineMs),
     ]);
   }
 
@@ -60,8 +41,9 @@ export async function reviewQuestion({
     if (question.state !== "open") return "the question is closed";
     if (choice !== "dismiss") return null;
     if (question.dismissed.some((each) => each.finding === finding)) return `${finding} is already dismissed`;
-    if (!fingerprintsOf(finding)) return "dismiss needs the id of an open finding, such as CR-003";
-    return fingerprintsOf(finding)?.length
+    const fingerprints = fingerprintsOf(finding);
+    if (!fingerprints) return "dismiss needs the id of an open finding, such as CR-003";
+    return fingerprints.length > 0
       ? null
       : `${finding} quotes no code that is in the change, so only an override can pass it`;
   }
@@ -72,18 +54,14 @@ export async function reviewQuestion({
     else Object.assign(question, { state: "answered", decision: { choice, by, reason, at, channel } });
   }
 
-  const desk = new Desk(answers, { choices: CHOICES, objection, onIgnored: show });
-  setHandler(defineQuery<Question>(STATE_QUERY), () => question, { description: "The question, and its answers." });
-  let withdrawn = false;
-  CancellationScope.current().cancelRequested.catch(() => {
-    withdrawn = true;
-  });
+  const desk = new Desk(answers, { choices: REVIEW_CHOICES, objection, onIgnored: show });
+  desk.publish(() => question);
 
   return CancellationScope.nonCancellable(async () => {
+    show();
     while (question.state === "open") {
-      show();
-      const { expired } = await desk.serve(deadlineMs, () => withdrawn, act);
-      if (question.state === "open" && (expired || withdrawn)) question.state = expired ? "expired" : "withdrawn";
+      const ending = await desk.serve(deadlineMs, () => false, act);
+      if (ending && question.state === "open") question.state = ending === "expired" ? "expired" : "withdrawn";
       show();
       // The history has it too, and the next command files it from there.
       await records.archiveQuestion(question).catch(() => {});

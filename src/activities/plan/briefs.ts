@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { GateError } from "../../gate/errors.ts";
 import { PlanSubmission, type Raised } from "../../gate/plan.ts";
-import { PLAN_REVIEWERS, type PlanReviewer } from "../../gate/plan-rules.ts";
+import { isMRule, PLAN_REVIEWERS, type PlanReviewer } from "../../gate/plan-rules.ts";
 import { type Model, modelNamed } from "../../gate/prices.ts";
 import { linesOf, oneLine, visible } from "../../gate/text.ts";
 import { contextFor, pathText } from "../change/shard-text.ts";
@@ -28,6 +29,12 @@ const planBlock = ({ path, text, request }: PlanText): string =>
 
 /** The three reviewers, each the project's own of that name if it has one, with the project's further rules. */
 export function planReviewers({ files, config }: Rules): { name: PlanReviewer; model: Model; instructions: string }[] {
+  const inert = config.plan.rules.find(({ id, advisory }) => !advisory && isMRule(id));
+  if (inert) {
+    throw new GateError(
+      `The rule ${inert.id} under plan.rules could never block, as M rules are advisories. Give it another id, or advisory: true.`,
+    );
+  }
   const builtIns = builtInReviewers("reviewers", "plan");
   return PLAN_REVIEWERS.map((name) => {
     const own = agentFileNamed(files, name);

@@ -1,28 +1,28 @@
 import type { PlanLoop } from "../../gate/plan.ts";
 import type { Question } from "../../gate/question.ts";
-import { digest } from "../digest.ts";
 import { ledgerOf } from "./ledger.ts";
 
 // A waiting workflow's worker files its state, and so does every command that sees it, each in its own ledger.
-// Filing the same state twice adds nothing.
+// Filing the same state twice adds nothing, and nor does filing one that is out of date.
 
 export async function archivePlan(home: string, loop: PlanLoop): Promise<void> {
   const ledger = ledgerOf(home, loop.repository);
-  const last = await ledger.latest("plan", { id: loop.id });
-  if (last && last.version >= loop.version) return;
+  const { id, branch: track, version } = loop;
   // An override is found again by its text, whatever later loops do.
-  await ledger.add(
-    "plan",
-    { id: loop.id, track: loop.branch, key: loop.state === "overridden" ? loop.latest.text : undefined },
-    loop,
-  );
+  const key = loop.state === "overridden" ? loop.latest.text : undefined;
+  const last = await ledger.latest("plan", { id, key });
+  if (!last || last.version < version) await ledger.add("plan", { id, track, key }, loop);
+}
+
+function isNews(question: Question, last: Question): boolean {
+  if (last.decision) return false;
+  if (question.decision || question.runId !== last.runId) return true;
+  return question.dismissed.length > last.dismissed.length || (last.state === "open" && question.state !== "open");
 }
 
 export async function archiveQuestion(home: string, question: Question): Promise<void> {
   const ledger = ledgerOf(home, question.repository);
-  const last = await ledger.latest("question", { id: question.id });
-  const gist = ({ state, decision, dismissed }: Question) =>
-    digest([state, decision?.at, dismissed.map(({ at }) => at)]);
-  if (last?.decision || (last && gist(last) === gist(question))) return;
-  await ledger.add("question", { id: question.id, track: question.track }, question);
+  const { id, track } = question;
+  const last = await ledger.latest("question", { id });
+  if (!last || isNews(question, last)) await ledger.add("question", { id, track }, question);
 }

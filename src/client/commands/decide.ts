@@ -1,7 +1,6 @@
 import type { Choice } from "../../gate/answer.ts";
 import { GateError } from "../../gate/errors.ts";
 import { planReportOf } from "../../gate/plan-report.ts";
-import { NO_USAGE } from "../../gate/usage.ts";
 import { renderPlan } from "../../report/plan/formats.ts";
 import { renderAnswered } from "../../report/plan/gates.ts";
 import { gitIdentity } from "../identity.ts";
@@ -19,16 +18,16 @@ export async function run(
   if ((choice === "dismiss") !== (finding !== undefined)) {
     throw new GateError(
       finding
-        ? `Only dismiss takes a finding. Give a reason with --reason.`
+        ? "Only dismiss takes a finding. Give a reason with --reason."
         : "Name the finding to dismiss, such as CR-003.",
     );
   }
-  const [by, temporal] = await Promise.all([flags.by ?? gitIdentity(session), session.temporal()]);
+  const [by] = await Promise.all([flags.by ?? gitIdentity(session), session.temporal()]);
   const [{ isPlan, sendAnswer }, { withDraft }] = await Promise.all([import("../waits.ts"), import("../plan/loop.ts")]);
-  const wait = await sendAnswer(session, id, choice, { reason: flags.reason, by, finding, channel: "cli" });
+  const { wait, url } = await sendAnswer(session, id, choice, { reason: flags.reason, by, finding, channel: "cli" });
   if (isPlan(wait)) {
-    const loop = await withDraft(session, wait);
-    const report = planReportOf(loop, { notices: [], url: temporal.pageOf(id), usage: loop.draft?.usage ?? NO_USAGE });
+    const { loop, usage } = await withDraft(session, wait);
+    const report = planReportOf(loop, { url, usage });
     await print(session, flags, (terminal) => renderPlan(report, flags.format, terminal));
   } else await print(session, flags, (terminal) => renderAnswered(wait, flags.format, terminal));
   return 0;

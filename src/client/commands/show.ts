@@ -1,25 +1,48 @@
 import { pullRequestOf } from "../../activities/git/ci.ts";
-import { commitNamed } from "../../activities/git/repository.ts";
-import { ledgerOf } from "../../activities/state/ledger.ts";
+import { commitNamed, type Repository } from "../../activities/git/repository.ts";
+import { type Ledger, ledgerOf } from "../../activities/state/ledger.ts";
 import { withDecision } from "../../gate/answer.ts";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { planReportOf } from "../../gate/plan-report.ts";
 import { isOpen } from "../../gate/plan-rules.ts";
-import { NO_USAGE } from "../../gate/usage.ts";
-import { renderReport } from "../../report/formats.ts";
+import { type Format, renderReport, type Terminal } from "../../report/formats.ts";
+import { renderPlan } from "../../report/plan/formats.ts";
 import type { OutputFlags } from "../options.ts";
 import { print } from "../output.ts";
+import { questionNamed, shelvesOf } from "../review/decided.ts";
 import type { Session } from "../session.ts";
 
-/** An open question may have been answered while no worker ran. */
-async function catchUp(session: Session, id: string): Promise<string[]> {
-  try {
-    await session.temporal();
-    await (await import("../waits.ts")).lookAt(session, id);
-    return [];
-  } catch (error) {
-    return [`Later answers could not be looked up: ${messageOf(error)}`];
+interface Search {
+  session: Session;
+  repository: Repository;
+  ledger: Ledger;
+  /** One report, or the latest on a branch. */
+  wanted: { id: string; track?: undefined } | { id?: undefined; track: string };
+}
+
+type Render = (format: Format, terminal: Terminal) => string | Promise<string>;
+
+const notLookedUp = (error: unknown) => [`Later answers could not be looked up: ${messageOf(error)}`];
+
+/** An open question may have been answered while no worker ran. Gives a notice if that cannot be told. */
+const catchUp = (session: Session, id: string): Promise<string[]> =>
+  session
+    .temporal()
+    .then(async () => (await import("../waits.ts")).lookAt(session, id))
+    .then(() => [], notLookedUp);
+
+async function findReview({ session, ledger, wanted }: Search): Promise<Render | null> {
+  const places = wanted.track ? shelvesOf(wanted.track).map((track) => ({ track })) : [wanted];
+  const report = (await Promise.all(places.map((labels) => ledger.latest("review", labels)))).find(Boolean);
+  if (!report) return null;
+  const isAsked = (await questionNamed(ledger, report.id))?.state === "open";
+  const notices = [...report.notices, ...(isAsked ? await catchUp(session, report.id) : [])];
+  const { decision = null, dismissed = [] } = (await questionNamed(ledger, report.id)) ?? {};
+  for (const { finding, fingerprints, by, reason } of dismissed) {
+    if (report.findings.some(({ fingerprint }) => fingerprints.includes(fingerprint)))
+      notices.push(`${finding} has since been dismissed by ${by} (${reason}). Review again for the new verdict.`);
   }
+  return (format, terminal) => renderReport(withDecision({ ...report, notices }, decision), format, terminal);
 }
 
 async function scheduledAudit(session: Session, id: string) {
@@ -30,55 +53,52 @@ async function scheduledAudit(session: Session, id: string) {
   return found;
 }
 
+async function findAudit({ session, ledger, wanted }: Search): Promise<Render | null> {
+  const audit =
+    (await ledger.latest("audit", wanted)) ??
+    (wanted.id?.startsWith("nightly-") ? await scheduledAudit(session, wanted.id) : null);
+  if (!audit) return null;
+  const [{ auditReportOf }, { renderAudit }] = await Promise.all([
+    import("../../gate/audit-report.ts"),
+    import("../../report/audit/formats.ts"),
+  ]);
+  return (format, terminal) => renderAudit(auditReportOf(audit), format, terminal);
+}
+
+async function findPlan({ session, repository, ledger, wanted }: Search): Promise<Render | null> {
+  const filed = await ledger.latest("plan", wanted);
+  const id = filed?.id ?? wanted.id;
+  if (!id?.startsWith("plan-")) return null;
+  const lookUp = async () => {
+    await session.temporal();
+    return (await import("../plan/loop.ts")).findLoop(session, { id, repository: repository.identity });
+  };
+  // On a shared cluster, another machine may have started a later loop.
+  const isFinal = filed && !isOpen(filed) && !session.env.TEMPORAL_ADDRESS;
+  const { loop, ...run } = isFinal
+    ? { loop: filed }
+    : await lookUp().then(
+        ({ loop, url }) => ({ loop, url }),
+        (error) => (filed ? { loop: filed, notices: notLookedUp(error) } : Promise.reject(error)),
+      );
+  return loop && ((format, terminal) => renderPlan(planReportOf(loop, run), format, terminal));
+}
+
+async function trackOf({ env }: Session, repository: Repository): Promise<string> {
+  const number = pullRequestOf(env)?.number;
+  return number ? `#${number}` : (repository.branch ?? (await commitNamed(repository, "HEAD")).id);
+}
+
 /** It exits 0 whatever the report says: showing one is no verdict. */
 export async function run(session: Session, flags: OutputFlags, id?: string): Promise<number> {
   const repository = await session.repository();
-  const ledger = ledgerOf(session.home, repository.identity);
-  const number = pullRequestOf(session.env)?.number;
-  const track = number ? `#${number}` : (repository.branch ?? (await commitNamed(repository, "HEAD")).id);
-  const report = id
-    ? await ledger.latest("review", { id })
-    : ((await ledger.latest("review", { track })) ?? (await ledger.latest("review", { track: `${track} (narrowed)` })));
-  if (report) {
-    const question = () => ledger.latest("question", { id: report.id });
-    const notices = (await question())?.state === "open" ? await catchUp(session, report.id) : [];
-    const { decision = null, dismissed = [] } = (await question()) ?? {};
-    const since = dismissed.filter(({ finding }) => report.findings.some((each) => each.id === finding));
-    notices.push(
-      ...since.map(
-        ({ finding, by, reason }) =>
-          `${finding} has since been dismissed by ${by} (${reason}). Review again for the new verdict.`,
-      ),
-    );
-    const decided = withDecision({ ...report, notices: [...report.notices, ...notices] }, decision);
-    await print(session, flags, (terminal) => renderReport(decided, flags.format, terminal));
-    return 0;
+  const wanted = id ? { id } : { track: await trackOf(session, repository) };
+  const search = { session, repository, wanted, ledger: ledgerOf(session.home, repository.identity) };
+  const render = (await findReview(search)) ?? (await findAudit(search)) ?? (await findPlan(search));
+  if (!render) {
+    const which = id ? `with the id ${id}` : `on ${wanted.track}`;
+    throw new GateError(`This repository's ledger has no report ${which}. Run a review first.`);
   }
-
-  const audit =
-    (await ledger.latest("audit", id ? { id } : { track })) ??
-    (id?.startsWith("nightly-") ? await scheduledAudit(session, id) : null);
-  if (audit) {
-    const [{ auditReportOf }, { renderAudit }] = await Promise.all([
-      import("../../gate/audit-report.ts"),
-      import("../../report/audit/formats.ts"),
-    ]);
-    await print(session, flags, (terminal) => renderAudit(auditReportOf(audit), flags.format, terminal));
-    return 0;
-  }
-
-  const filed = await ledger.latest("plan", id ? { id } : { track });
-  const notices = (filed ? isOpen(filed) : id?.startsWith("plan-"))
-    ? await catchUp(session, filed?.id ?? id ?? "")
-    : [];
-  const loop = await ledger.latest("plan", id ? { id } : { track });
-  if (!loop)
-    throw new GateError(
-      `This repository's ledger has no report ${id ? `with the id ${id}` : `on ${track}`}. Run a review first.`,
-    );
-  const { renderPlan } = await import("../../report/plan/formats.ts");
-  await print(session, flags, (terminal) =>
-    renderPlan(planReportOf(loop, { notices, url: null, usage: NO_USAGE }), flags.format, terminal),
-  );
+  await print(session, flags, (terminal) => render(flags.format, terminal));
   return 0;
 }

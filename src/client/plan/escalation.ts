@@ -1,47 +1,60 @@
-import { GateError, messageOf } from "../../gate/errors.ts";
+import { PLAN_CHOICES } from "../../gate/answer.ts";
+import { GateError } from "../../gate/errors.ts";
 import type { PlanLoop } from "../../gate/plan.ts";
 import { type PlanReport, planReportOf } from "../../gate/plan-report.ts";
-import { addUsage, NO_USAGE } from "../../gate/usage.ts";
+import { addUsage } from "../../gate/usage.ts";
 import { askLine } from "../ask.ts";
 import { gitIdentity } from "../identity.ts";
 import type { Session } from "../session.ts";
-import { lookAt, sendAnswer, watch, whereToAnswer } from "../waits.ts";
-import { withDraft } from "./loop.ts";
+import { sendAnswer, watch, whereToAnswer } from "../waits.ts";
+import { findLoop, withDraft } from "./loop.ts";
 
-const CHOICES = ["override", "revise", "simplify", "cancel"] as const;
+const CHOICES = Object.keys(PLAN_CHOICES) as (keyof typeof PLAN_CHOICES)[];
 
-async function after(session: Session, report: PlanReport, loop: PlanLoop | null | undefined): Promise<PlanReport> {
-  if (!loop)
-    return { ...report, state: "cancelled", notices: [...report.notices, "The loop's workflow was terminated."] };
-  const drafted = await withDraft(session, loop);
-  return planReportOf(drafted, {
-    notices: report.notices,
-    url: report.url,
-    usage: addUsage(report.usage, drafted.draft?.usage ?? NO_USAGE),
-  });
+const isStill = (report: PlanReport, { state, latest }: PlanLoop): boolean =>
+  state === "escalated" && latest.text === report.plan_hash;
+
+/** What has become of an escalation; null while it is open. */
+async function outcomeOf(session: Session, report: PlanReport): Promise<PlanReport | null> {
+  const { identity: repository } = await session.repository();
+  const found = await findLoop(session, { id: report.id, repository });
+  if (!found.loop || isStill(report, found.loop)) return null;
+  const { loop, usage } = await withDraft(session, found.loop);
+  return planReportOf(loop, { url: found.url, usage: addUsage(report.usage, usage) });
 }
 
-export async function awaitDecision(session: Session, report: PlanReport): Promise<PlanReport> {
-  const waiting = `The plan has escalated. Waiting for: review-gate decide ${report.id} ${CHOICES.join("|")}`;
-  for (const line of [waiting, ...(await whereToAnswer(session, report.id))]) session.progress.say(line);
-  const isAnswered = ({ state, iteration }: PlanLoop) => state !== "escalated" || iteration !== report.iteration;
-  return after(session, report, await watch(session, report.id, isAnswered));
+/** Null when the server has lost the question. */
+export async function awaitDecision(session: Session, report: PlanReport): Promise<PlanReport | null> {
+  const lines = [
+    ...report.all_blockers.slice(0, 10).map(({ rule, summary }) => `${rule}: ${summary}`),
+    `The plan has escalated. Waiting for: review-gate decide ${report.id} ${CHOICES.join("|")}`,
+    ...(await whereToAnswer(session, report.url)),
+  ];
+  for (const line of lines) session.progress.say(line);
+  await watch<PlanLoop>(session, report.id, (loop) => !isStill(report, loop));
+  return outcomeOf(session, report);
 }
 
-/** Null when the person at the terminal leaves it to someone else. */
-export async function askForDecision(session: Session, report: PlanReport): Promise<PlanReport | null> {
+async function askForAnswer() {
   for (;;) {
-    const typed = (await askLine(`\n${CHOICES.join(", ")}, or Enter to leave it open: `)).toLowerCase();
+    const typed = (await askLine(`\nType ${CHOICES.join(", ")}, or nothing to leave it open: `)).toLowerCase();
     if (typed === "") return null;
     const choice = CHOICES.find((each) => each.startsWith(typed));
-    const reason = choice === "override" ? await askLine("Why? ") : "";
-    if (!choice || (choice === "override" && reason === "")) continue;
-    await sendAnswer(session, report.id, choice, { reason, by: await gitIdentity(session), channel: "terminal" }).catch(
-      (error) => {
-        if (!(error instanceof GateError)) throw error;
-        session.progress.say(messageOf(error));
-      },
-    );
-    return after(session, report, (await lookAt<PlanLoop>(session, report.id))?.state);
+    const reason = choice === "override" ? await askLine("Why? An override needs a reason: ") : "";
+    if (choice && (choice !== "override" || reason)) return { choice, reason };
   }
+}
+
+/** Null when the person at the terminal leaves it open, and nobody else has answered. */
+export async function askForDecision(session: Session, report: PlanReport): Promise<PlanReport | null> {
+  const answer = await askForAnswer();
+  if (answer) {
+    const { choice, reason } = answer;
+    const payload = { reason, by: await gitIdentity(session), channel: "terminal", planHash: report.plan_hash };
+    await sendAnswer(session, report.id, choice, payload).catch((error) => {
+      if (!(error instanceof GateError)) throw error;
+      session.progress.say(error.message);
+    });
+  }
+  return outcomeOf(session, report);
 }

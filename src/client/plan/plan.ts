@@ -1,21 +1,24 @@
-import type { PlanReport } from "../../gate/plan-report.ts";
+import { PLAN_OUTCOMES, type PlanReport } from "../../gate/plan-report.ts";
+import { addUsage } from "../../gate/usage.ts";
 import type { Session } from "../session.ts";
 import { iterate, type PlanOptions } from "./iteration.ts";
 
-/**
- * Once an escalation is answered, the gate runs again if the plan on disk is not the text that was decided on: an
- * override passes that text alone.
- */
-export async function settled(session: Session, options: PlanOptions, answered: PlanReport): Promise<PlanReport> {
-  if (answered.state !== "overridden") return answered;
+async function again(session: Session, options: PlanOptions, last: PlanReport): Promise<PlanReport> {
   const report = await iterate(session, options);
-  return report.state === "overridden" ? { ...answered, notices: report.notices } : report;
+  return { ...report, usage: addUsage(last.usage, report.usage) };
 }
+
+/** A pass is for one text, and the file may have been edited during the wait. So the gate looks at it again. */
+export const settled = async (session: Session, options: PlanOptions, answered: PlanReport): Promise<PlanReport> =>
+  PLAN_OUTCOMES[answered.state] === "passed" ? again(session, options, answered) : answered;
 
 /** The plan gate. With `wait`, an escalation is waited out. */
 export async function gatePlan(session: Session, options: PlanOptions & { wait?: boolean }): Promise<PlanReport> {
-  const report = await iterate(session, options);
-  if (report.state !== "escalated" || !options.wait) return report;
-  const { awaitDecision } = await import("./escalation.ts");
-  return settled(session, options, await awaitDecision(session, report));
+  let report = await iterate(session, options);
+  while (report.state === "escalated" && options.wait) {
+    const { awaitDecision } = await import("./escalation.ts");
+    const answered = await awaitDecision(session, report);
+    report = await (answered ? settled(session, options, answered) : again(session, options, report));
+  }
+  return report;
 }

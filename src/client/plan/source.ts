@@ -12,6 +12,8 @@ export interface PlanSource {
   latest?: boolean;
   request?: string;
   requestFile?: string;
+  /** Asks for the request when nothing else gives it. */
+  askRequest?(): Promise<string>;
 }
 
 export interface Plan {
@@ -42,7 +44,6 @@ export async function readPlan(repository: Repository, { planFile, latest }: Pla
   if (!planFile === !latest) throw new GateError("Name one plan: give its file, or --latest.");
   const typed = planFile ?? (await latestPlan(repository));
   const { name, inRepository, text } = await readNamedDocument(repository, typed, "the plan");
-  if (text.includes("\0")) throw new GateError(`${name} is not a text file. Save the plan as Markdown or plain text.`);
   const length = [...text.replace(/\s/g, "")].length;
   if (length < STUB_CHARACTERS) {
     throw new GateError(
@@ -58,22 +59,35 @@ export async function readPlan(repository: Repository, { planFile, latest }: Pla
   return { name, place: inRepository ? name : resolve(repository.root, repository.prefix, typed), text: tidy };
 }
 
-/** The rest of an "Original request:" line, however it is dressed in Markdown, and the rest of its paragraph. */
+const LABEL = /^([\s>#*_+-]{0,12})original\s{1,3}request[*_]{0,3}\s{0,2}(?:[:：][*_]{0,3}|$)(.*)/i;
+const HEADING = /^\s{0,3}#{1,6}\s/;
+const ITEM = /^\s*([-*+]|\d+[.)])\s/;
+const FIELD = /^[*_]{0,3}[\p{L} ]{1,30}[*_]{0,3}:/u;
+
+/**
+ * What follows "Original request:", however it is dressed in Markdown: under a heading, the whole section; otherwise
+ * the rest of the paragraph, with any list that it introduces.
+ */
 export function requestIn(plan: string): string | null {
-  const label = /^[\s>#*_+-]{0,12}original[ \u00a0]request[*_]{0,3}\s{0,2}(?:[:：][*_]{0,3}|$)(.*)/i;
-  const lines = plan.split("\n");
-  const at = lines.findIndex((line) => label.test(line));
+  const lines = plan.split("\n").map((line) => line.replace(/^\s{0,3}> ?/, ""));
+  const at = lines.findIndex((line) => LABEL.test(line));
+  const [, dress = "", rest = ""] = LABEL.exec(lines[at] ?? "") ?? [];
   if (at < 0) return null;
-  const parts = [label.exec(lines[at] ?? "")?.[1]?.trim() ?? ""].filter(Boolean);
+  const isSection = dress.includes("#") && rest.trim() === "";
+  const parts = rest.trim() ? [rest.trim()] : [];
+  let inList = false;
   for (const line of lines.slice(at + 1)) {
-    const opensAnother = /^[\s>]*(#|[-*+] |\d+[.)] |\**[\p{L} ]{1,30}\**:)/u.test(line);
-    if (parts.length > 0 ? line.trim() === "" || opensAnother : line.startsWith("#")) break;
-    if (line.trim() !== "") parts.push(line.replace(/^\s*>/, "").trim());
+    const isIntroduced = parts.length === 0 || /[:：]$/.test(parts.at(-1) ?? "");
+    const isItem = ITEM.test(line);
+    const isOver = line === "" || (isItem ? !inList && !line.startsWith(" ") : FIELD.test(line));
+    if (HEADING.test(line) || (isOver && !isSection && !isIntroduced)) break;
+    inList ||= isItem;
+    if (line !== "") parts.push(line.trim());
   }
-  return parts.join(" ") || null;
+  return parts.join("\n") || null;
 }
 
-export function checkedRequest(request: string): string {
+function checkedRequest(request: string): string {
   if (Buffer.byteLength(request) <= LIMITS.requestBytes) return maskSecrets("", request.trim()).text;
   throw new GateError(`The request is over the limit of ${LIMITS.requestBytes / 1024} KB. Shorten it.`);
 }
@@ -86,4 +100,12 @@ export async function givenRequest(repository: Repository, source: PlanSource, p
     throw new GateError(`${source.requestFile} is empty. Write the request in it.`);
   const request = source.request ?? fromFile ?? requestIn(plan.text);
   return request ? checkedRequest(request) : null;
+}
+
+export async function askedRequest({ askRequest }: PlanSource): Promise<string> {
+  const request = checkedRequest((await askRequest?.()) ?? "");
+  if (request) return request;
+  throw new GateError(
+    'A plan is judged against what was asked for. Give --request, --request-file, or an "Original request:" line in the plan.',
+  );
 }

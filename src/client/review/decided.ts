@@ -1,24 +1,43 @@
+import { archiveQuestion } from "../../activities/state/archive.ts";
 import type { Ledger } from "../../activities/state/ledger.ts";
 import { withDecision } from "../../gate/answer.ts";
-import { uniqueBy } from "../../gate/collections.ts";
+import { groupBy, sum, uniqueBy } from "../../gate/collections.ts";
 import { messageOf } from "../../gate/errors.ts";
 import { POLICIES } from "../../gate/policies/index.ts";
-import type { Question } from "../../gate/question.ts";
-import type { Decision, Report } from "../../gate/report.ts";
+import { covers, type Question, type Subject } from "../../gate/question.ts";
+import type { Decision, Report, Usage } from "../../gate/report.ts";
 import { addUsage } from "../../gate/usage.ts";
+import { isOpen } from "../../report/finding-words.ts";
+import { reviewIdPrefix } from "../ids.ts";
 import type { Session } from "../session.ts";
+import { identify } from "./assemble.ts";
 import type { Prepared } from "./prepare.ts";
+import type { Asked } from "./questions.ts";
 import { reviewChange } from "./review.ts";
 
-/** The latest record of each question on the branch. */
-export async function questionsOn(ledger: Ledger, track: string): Promise<Question[]> {
+/** Where a branch's reviews are filed: whole ones, and narrowed ones. */
+export const shelvesOf = (track: string): string[] => [track, `${track} (narrowed)`];
+
+/** Each question as it last stood. A question can be asked again, and its earlier records keep their answers. */
+async function questionsIn(ledger: Ledger, labels: { id?: string; track?: string }): Promise<Question[]> {
   const records: Question[] = [];
-  for await (const record of ledger.find("question", { track })) records.push(record);
-  return uniqueBy(records, ({ id }) => id);
+  for await (const record of ledger.find("question", labels)) records.push(record);
+  return [...groupBy(records, ({ id }) => id).values()].map((same) => ({
+    ...(same.findLast(({ decision }) => decision) ?? same[0]),
+    dismissed: uniqueBy(
+      same.flatMap(({ dismissed }) => dismissed),
+      ({ finding, at }) => `${finding} ${at}`,
+    ),
+  }));
 }
 
+export const questionsOn = (ledger: Ledger, track: string): Promise<Question[]> => questionsIn(ledger, { track });
+
+export const questionNamed = async (ledger: Ledger, id: string): Promise<Question | undefined> =>
+  (await questionsIn(ledger, { id }))[0];
+
 export const decisionOn = async (ledger: Ledger, id: string): Promise<Decision | null> =>
-  (await ledger.latest("question", { id }))?.decision ?? null;
+  (await questionNamed(ledger, id))?.decision ?? null;
 
 const RECENT_PASSES = 20;
 
@@ -33,55 +52,90 @@ async function reflectOn({ ledger, track, view }: Prepared): Promise<string[]> {
   return reflect(passes);
 }
 
+const subjectOf = (prepared: Prepared, report: Report): Subject => ({
+  ground: identify({ ...report, findings: [] }, prepared, null).id,
+  claims: report.findings
+    .filter(isOpen)
+    .flatMap(({ id, claims }) => claims.map(({ fingerprint, severity }) => ({ finding: id, fingerprint, severity }))),
+});
+
 /**
- * A review, with what people have decided about it. One that does not pass leaves a question open. Temporal is not
- * started for a stored pass, and where it cannot be reached the outcome stands as it is.
+ * An override may have been given under another id: one that also stood for findings that are now dismissed, on a
+ * machine that saw them, or before the branch went elsewhere and came back.
  */
-export async function decidedReview(session: Session, prepared: Prepared): Promise<Report> {
-  const { ledger, track, options } = prepared;
-  const notices = new Set<string>();
-  async function withQuestions<T>(
-    work: (questions: typeof import("./questions.ts")) => Promise<T>,
-  ): Promise<T | undefined> {
+async function inheritOverride({ home }: Session, { ledger, track }: Prepared, id: string, now: Subject) {
+  const given = (await questionsOn(ledger, track)).find(
+    ({ decision, subject }) => decision?.choice === "override" && covers(subject, now),
+  );
+  if (given && given.id !== id) await archiveQuestion(home, { ...given, id, dismissed: [] });
+}
+
+/** An id can come to stand for fewer findings and be asked about again, so the id alone is not enough. */
+async function decisionFor(prepared: Prepared, report: Report): Promise<Decision | null> {
+  const { decision = null, subject } = (await questionNamed(prepared.ledger, report.id)) ?? {};
+  return !subject || covers(subject, subjectOf(prepared, report)) ? decision : null;
+}
+
+/** Temporal is started only when there is something to do. Where it cannot be reached, the outcome stands as it is. */
+function questioner(session: Session, notices: Set<string>) {
+  return async <T>(work: (questions: typeof import("./questions.ts")) => Promise<T>): Promise<T | null> => {
     try {
       await session.temporal();
       return await work(await import("./questions.ts"));
     } catch (error) {
       notices.add(`Decisions could not be asked for or looked up: ${messageOf(error)}`);
-      return undefined;
+      return null;
     }
-  }
+  };
+}
+
+const UNANSWERED: Partial<Record<Question["state"], string>> = {
+  expired: "Nobody answered in time.",
+  withdrawn: "The question was withdrawn.",
+};
+
+/** A review, with what people have decided about it. One that does not pass leaves a question open. */
+export async function decidedReview(session: Session, prepared: Prepared): Promise<Report> {
+  const { ledger, track, shelf, repository, options } = prepared;
+  const notices = new Set<string>();
+  const withQuestions = questioner(session, notices);
   const openIds = async () =>
     (await questionsOn(ledger, track)).filter(({ state }) => state === "open").map(({ id }) => id);
+  const dismissals = async () => sum((await questionsOn(ledger, track)).map(({ dismissed }) => dismissed.length));
+
+  /** Leaves this report's question open, if it needs one, and no other. */
+  async function askAbout(report: Report): Promise<Asked | null> {
+    const subject = subjectOf(prepared, report);
+    const isOurs = (id: string) => id.startsWith(reviewIdPrefix(repository.identity, shelf));
+    const passed = report.outcome === "passed";
+    for (const id of (await openIds()).filter((each) => isOurs(each) && (passed || each !== report.id)))
+      await withQuestions(({ withdraw }) => withdraw(session, prepared, id));
+    if (passed) return null;
+    await inheritOverride(session, prepared, report.id, subject);
+    if (await decisionOn(ledger, report.id)) return null;
+    return withQuestions(({ ask }) => ask(session, prepared, report, subject));
+  }
 
   const known = await openIds();
   if (known.length > 0 || session.env.TEMPORAL_ADDRESS)
-    await withQuestions(({ catchUp }) => catchUp(session, prepared, known));
-  let report = await reviewChange(session, prepared);
+    await withQuestions(({ catchUp }) => catchUp(session, prepared, shelvesOf(track), known));
 
-  for (;;) {
-    const { id } = report;
-    const unanswered = report.outcome !== "passed" && !(await decisionOn(ledger, id));
-    const stale = (await openIds()).filter((each) => each !== id || !unanswered);
-    if (stale.length > 0) await withQuestions(({ withdraw }) => withdraw(session, prepared, stale));
-    const current = report;
-    const asked = unanswered ? await withQuestions(({ ask }) => ask(session, prepared, current)) : undefined;
-    const answered =
-      asked && options.wait
-        ? await withQuestions(({ awaitAnswer }) => awaitAnswer(session, current, asked))
-        : undefined;
+  async function settle(terms: Prepared, paid: Usage | null): Promise<Report> {
+    const judgedWith = await dismissals();
+    const judged = await reviewChange(session, terms);
+    const report = paid ? { ...judged, usage: addUsage(paid, judged.usage) } : judged;
+    const asked = await askAbout(report);
+    const isCurrent = async () => (await dismissals()) === judgedWith;
+    const waits = asked && options.wait && (await isCurrent());
+    const ending = waits ? await withQuestions(({ awaitAnswer }) => awaitAnswer(session, report, asked)) : null;
+    const decision = await decisionFor(prepared, report);
+    // After a dismissal, judging again costs nothing but for reviewers that the finding had held back.
+    if (asked && !decision && (ending ?? "open") === "open" && !(await isCurrent()))
+      return settle({ ...prepared, options: { ...options, fresh: false, full: false } }, report.usage);
 
-    if (answered?.state === "open") {
-      // A finding was dismissed. Judging again costs nothing but for reviewers that it had held back.
-      const again = await reviewChange(session, { ...prepared, options: { ...options, fresh: false, full: false } });
-      report = { ...again, usage: addUsage(report.usage, again.usage) };
-      continue;
-    }
-    const decision = await decisionOn(ledger, id);
-    if (answered && !decision)
-      notices.add(answered.state === "expired" ? "Nobody answered in time." : "The question was withdrawn.");
-    const hints = asked && !options.wait && !decision ? asked.hints : [];
-    const reflections = await reflectOn(prepared);
-    return withDecision({ ...report, notices: [...report.notices, ...reflections, ...notices, ...hints] }, decision);
+    const remarks = decision ? [] : ending ? (UNANSWERED[ending] ?? []) : (asked?.hints ?? []);
+    const all = [report.notices, await reflectOn(prepared), [...notices], remarks].flat();
+    return withDecision({ ...report, notices: all }, decision);
   }
+  return settle(prepared, null);
 }

@@ -1,109 +1,111 @@
 import { unique } from "../../gate/collections.ts";
 import { LIMITS } from "../../gate/limits.ts";
-import type { Question } from "../../gate/question.ts";
+import { isNumberedAlike, type Question, type Subject } from "../../gate/question.ts";
 import type { Report } from "../../gate/report.ts";
-import { reviewPage } from "../../report/plan/pages.ts";
-import type { QuestionInput } from "../../workflows/messages.ts";
+import { isOpen, locationOf } from "../../report/finding-words.ts";
+import { reviewLabels, reviewPage } from "../../report/plan/pages.ts";
+import { howToDecide } from "../../report/report-words.ts";
+import type { Asking } from "../../workflows/question.ts";
 import { reviewIdPrefix } from "../ids.ts";
 import type { Session } from "../session.ts";
-import { archive, ifNotFound, lookAt, WAIT_OPTIONS, watch, whereToAnswer } from "../waits.ts";
+import { archive, ifNotFound, linkTo, lookAt, WAIT_OPTIONS, watch, whereToAnswer } from "../waits.ts";
 import type { Prepared } from "./prepare.ts";
+
+const WITHDRAWAL_MS = 30_000;
 
 /** Brings the ledger up to date with the answers given on the branch. On a shared cluster, other machines ask too. */
 export async function catchUp(
   session: Session,
-  { repository, track, ledger }: Prepared,
+  { repository, ledger, track }: Prepared,
+  shelves: readonly string[],
   open: readonly string[],
 ): Promise<void> {
   const { client, cluster } = await session.temporal();
-  const runs: { workflowId: string; runId?: string }[] = [];
   if (!cluster.embedded) {
-    const query = `WorkflowType = "reviewQuestion" AND WorkflowId STARTS_WITH "${reviewIdPrefix(repository.identity, track)}"`;
-    for await (const run of client.workflow.list({ query })) {
-      const known = await ledger.latest("question", { id: run.workflowId });
-      if (!known || known.state === "open" || run.status.name === "RUNNING") runs.unshift(run);
-    }
+    const closed = new Set<string | undefined>();
+    for await (const { state, runId } of ledger.find("question", { track })) if (state !== "open") closed.add(runId);
+    const ours = shelves.map((shelf) => `WorkflowId STARTS_WITH "${reviewIdPrefix(repository.identity, shelf)}"`);
+    const runs = [];
+    for await (const run of client.workflow.list({
+      query: `WorkflowType = "reviewQuestion" AND (${ours.join(" OR ")})`,
+    }))
+      if (!closed.has(run.runId)) runs.push(run);
+    for (const { workflowId, runId } of runs.sort((a, b) => +a.startTime - +b.startTime))
+      await lookAt(session, workflowId, runId);
   }
   // A listing lags behind, so the ledger's open questions are looked at whatever it says.
-  for (const { workflowId, runId } of [...runs, ...open.map((id) => ({ workflowId: id, runId: undefined }))]) {
-    await lookAt(session, workflowId, runId);
-  }
+  for (const id of open) await lookAt(session, id);
 }
 
-/** Closes the questions that this review replaces. An answer that got there first stands. */
-export async function withdraw(
-  session: Session,
-  { repository, shelf, ledger }: Prepared,
-  ids: readonly string[],
-): Promise<void> {
+/** Closes a question that this review replaces. An answer that got there first stands. */
+export async function withdraw(session: Session, { ledger }: Prepared, id: string): Promise<Question | null> {
   const { client } = await session.temporal();
-  for (const id of ids.filter((each) => each.startsWith(reviewIdPrefix(repository.identity, shelf)))) {
-    await client.workflow.getHandle(id).cancel().catch(ifNotFound);
-    const last =
-      (await watch<Question>(session, id, ({ state }) => state !== "open", AbortSignal.timeout(30_000))) ??
-      (await ledger.latest("question", { id }));
-    if (last?.state === "open") await archive(session, { ...last, state: "withdrawn" });
-  }
+  await client.workflow.getHandle(id).cancel().catch(ifNotFound);
+  const seen = await watch<Question>(session, id, () => false, { signal: AbortSignal.timeout(WITHDRAWAL_MS) });
+  if (seen?.state) return seen.state;
+  const filed = await ledger.latest("question", { id });
+  if (filed?.state === "open") await archive(session, { ...filed, state: "withdrawn" });
+  return null;
+}
+
+async function open(session: Session, prepared: Prepared, report: Report, subject: Subject): Promise<string | null> {
+  const { id } = report;
+  const about = { repository: prepared.repository.identity, track: prepared.track, subject };
+  const dismissible = report.findings.filter(isOpen).map(({ id: finding, claims }) => ({
+    finding,
+    fingerprints: claims.every(({ anchored }) => anchored) ? unique(claims.map((each) => each.fingerprint)) : [],
+  }));
+  const input: Asking = { ...about, page: reviewPage(report), dismissible, waitMs: LIMITS.decisionMs };
+  const temporal = await session.temporal();
+  const { firstExecutionRunId: runId } = await temporal.client.workflow.start("reviewQuestion", {
+    ...WAIT_OPTIONS,
+    ...reviewLabels(report),
+    workflowId: id,
+    workflowIdConflictPolicy: "USE_EXISTING",
+    args: [input],
+  });
+  const answers = { accepted: [], ignored: [] };
+  await archive(session, { ...about, id, runId, state: "open", decision: null, dismissed: [], answers });
+  return linkTo(temporal, id, runId);
 }
 
 export interface Asked {
+  /** How many findings had been dismissed under it. */
   dismissed: number;
+  /** How to answer. */
   hints: string[];
 }
 
-/** Opens the report's question, unless it is open or has been answered. It needs no worker until someone looks. */
-export async function ask(session: Session, { repository, track }: Prepared, report: Report): Promise<Asked> {
-  const { id } = report;
-  const seen = await lookAt<Question>(session, id);
-  if (seen?.state?.state !== "open" && !seen?.state?.decision) {
-    const page = reviewPage(report);
-    const dismissible = report.findings
-      .filter(({ status }) => status === "open")
-      .map(({ id: finding, claims }) => ({
-        finding,
-        fingerprints: claims.every(({ anchored }) => anchored) ? unique(claims.map((c) => c.fingerprint)) : [],
-      }));
-    const input: QuestionInput = {
-      repository: repository.identity,
-      track,
-      page,
-      dismissible,
-      waitMs: LIMITS.decisionMs,
-    };
-    const { client } = await session.temporal();
-    await client.workflow.start("reviewQuestion", {
-      ...{ ...WAIT_OPTIONS, workflowId: id, args: [input], workflowIdConflictPolicy: "USE_EXISTING" },
-      staticSummary: `A review is ${report.outcome}, and waits for a decision`,
-    });
-    const answers = { accepted: [], ignored: [] };
-    await archive(session, {
-      id,
-      repository: repository.identity,
-      track,
-      state: "open",
-      decision: null,
-      dismissed: [],
-      answers,
-    });
-  }
-  const decide = `If it is wrong: review-gate decide ${id} override --reason "…" (or: dismiss CR-001 --reason "…")`;
-  return {
-    dismissed: seen?.state?.state === "open" ? seen.state.dismissed.length : 0,
-    hints: [decide, ...(await whereToAnswer(session, id))],
-  };
+/** Opens the report's question, unless it is open. Null if it has been answered. It needs no worker until someone looks. */
+export async function ask(
+  session: Session,
+  prepared: Prepared,
+  report: Report,
+  subject: Subject,
+): Promise<Asked | null> {
+  const seen = await lookAt<Question>(session, report.id);
+  let question = seen?.state;
+  // A fresh review numbers its findings anew, and `dismiss CR-001` must mean the one that it shows.
+  if (question?.state === "open" && !isNumberedAlike(question.subject, subject))
+    question = await withdraw(session, prepared, report.id);
+  if (question?.decision) return null;
+  const standing = question?.state === "open" ? question : null;
+  const url = standing ? (seen?.url ?? null) : await open(session, prepared, report, subject);
+  const finding = report.findings.find(isOpen);
+  const hint = `To let it pass: ${howToDecide(report)}${finding ? ` (or: dismiss ${finding.id} --reason "…")` : ""}`;
+  return { dismissed: standing?.dismissed.length ?? 0, hints: [hint, ...(await whereToAnswer(session, url))] };
 }
 
-/** The question when it has ended, or while still open when one more finding has been dismissed. */
-export async function awaitAnswer(session: Session, report: Report, asked: Asked): Promise<Pick<Question, "state">> {
+/** The question's state when it has ended, or `open` when one more finding has been dismissed. */
+export async function awaitAnswer(session: Session, report: Report, asked: Asked): Promise<Question["state"]> {
   session.endProgress();
-  const findings = report.findings.filter(({ status }) => status === "open").slice(0, 10);
-  const lines = findings.map(({ id, severity, file, line, title }) => `${id} ${severity} ${file}:${line} ${title}`);
-  for (const line of [
-    ...lines,
+  const findings = report.findings.filter(isOpen).slice(0, 10);
+  const lines = [
+    ...findings.map((each) => `${each.id} ${each.severity} ${locationOf(each)} ${each.title}`),
     `The review is ${report.outcome}. Waiting for a decision on ${report.id}.`,
     ...asked.hints,
-  ])
-    session.progress.say(line);
+  ];
+  for (const line of lines) session.progress.say(line);
   const isNews = ({ state, dismissed }: Question) => state !== "open" || dismissed.length > asked.dismissed;
-  return (await watch(session, report.id, isNews)) ?? { state: "withdrawn" };
+  return (await watch(session, report.id, isNews))?.state?.state ?? "withdrawn";
 }

@@ -1,8 +1,9 @@
+import { PLAN_CHOICES } from "../../gate/answer.ts";
 import type { Raised } from "../../gate/plan.ts";
 import type { PlanReport } from "../../gate/plan-report.ts";
 import { block, blocks, bullets, code, fence, inline, section, table } from "../markdown-text.ts";
 import { costOf, decisionLine } from "../report-words.ts";
-import { CHOICES, HISTORY_HEAD, headlineOf, historyRows, nextStepOf, placeOf, remarksOf } from "./words.ts";
+import { HISTORY_HEAD, headlineOf, historyRows, nextStepOf, placeOf, remarksOf } from "./words.ts";
 
 export const raisedMarkdown = ({ rule, reviewer, summary, explanation, evidence }: Raised): string =>
   blocks([
@@ -11,7 +12,7 @@ export const raisedMarkdown = ({ rule, reviewer, summary, explanation, evidence 
     bullets(evidence.map((cited) => `${code(placeOf(cited))} ${inline(cited.snippet)}`)),
   ]);
 
-export const historyTable = (report: PlanReport): string =>
+const historyTable = (report: PlanReport): string =>
   table(
     HISTORY_HEAD,
     historyRows(report).map((row) => row.map(inline)),
@@ -20,22 +21,22 @@ export const historyTable = (report: PlanReport): string =>
 export function planMarkdown(report: PlanReport): string {
   const { id, url, decision, draft } = report;
   const answering = [
-    fence(`review-gate decide ${id} CHOICE`),
-    bullets(CHOICES.map(([name, what]) => `${code(name)}: ${what}`)),
+    fence(`review-gate decide ${id} CHOICE --reason "…"`),
+    bullets(Object.entries(PLAN_CHOICES).map(([name, what]) => `${code(name)}: ${what}`)),
     url && `Or in the web UI: ${code(url)}`,
   ];
   const parts = [
     `# Plan: ${inline(report.plan)}`,
     `**${headlineOf(report)}.** ${nextStepOf(report)}`,
-    section("## Request", block(report.request)),
-    section("## Blockers", ...report.all_blockers.map(raisedMarkdown)),
-    section("## Advisories", ...report.all_advisories.map(raisedMarkdown)),
-    section("## History", historyTable(report)),
-    section("## Not reviewed", bullets(report.gaps.map(({ reason }) => inline(reason)))),
-    section("## Notices", bullets(remarksOf(report).map(inline))),
-    decision && section("## Decision", inline(decisionLine(decision))),
-    draft && section("## Draft", fence(draft)),
-    report.state === "escalated" && section("## How to answer", ...answering),
+    section("Request", block(report.request)),
+    section("Blockers", ...report.all_blockers.map(raisedMarkdown)),
+    section("Advisories", ...report.all_advisories.map(raisedMarkdown)),
+    section("History", historyTable(report)),
+    section("Not reviewed", bullets(report.gaps.map(({ reason }) => inline(reason)))),
+    section("Notices", bullets(remarksOf(report).map(inline))),
+    decision && section("Decision", inline(decisionLine(decision))),
+    draft && section("Draft", fence(draft)),
+    report.state === "escalated" && section("How to answer", ...answering),
     inline(costOf(report.usage).join(" · ")),
   ];
   return `${blocks(parts)}\n`;

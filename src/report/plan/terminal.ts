@@ -1,10 +1,11 @@
+import { PLAN_CHOICES } from "../../gate/answer.ts";
 import type { Raised } from "../../gate/plan.ts";
 import { PLAN_OUTCOMES, type PlanReport } from "../../gate/plan-report.ts";
 import { clip } from "../../gate/text.ts";
 import type { Terminal } from "../formats.ts";
 import { costOf, decisionLine } from "../report-words.ts";
 import { bulleted, flow, grid, prose, rule, screen, titled, wrap } from "../terminal-text.ts";
-import { CHOICES, HISTORY_HEAD, headlineOf, historyRows, nextStepOf, placeOf, remarksOf } from "./words.ts";
+import { HISTORY_HEAD, headlineOf, historyRows, nextStepOf, placeOf, remarksOf } from "./words.ts";
 
 const COLORS = { passed: "green", blocked: "red", incomplete: "yellow", waiting: "yellow" } as const;
 
@@ -21,8 +22,8 @@ function howToAnswer({ id, url }: PlanReport, terminal: Terminal): string[] {
   const link = url
     ? wrap(`Or in the web UI (\`review-gate serve\` keeps a local one up): ${url}`, terminal, { lead: "  " })
     : [];
-  const command = flow([`review-gate decide ${id} CHOICE`], " ", terminal, { lead: "  ", style: "cyan" });
-  return titled("How to answer", [...command, ...grid(CHOICES, terminal), ...link], terminal);
+  const command = flow([`review-gate decide ${id} CHOICE --reason "…"`], " ", terminal, { lead: "  ", style: "cyan" });
+  return titled("How to answer", [...command, ...grid(Object.entries(PLAN_CHOICES), terminal), ...link], terminal);
 }
 
 export function planText(report: PlanReport, terminal: Terminal): string {

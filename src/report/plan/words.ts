@@ -3,13 +3,6 @@ import type { PlanReport } from "../../gate/plan-report.ts";
 import { count } from "../../gate/text.ts";
 import { decisionLine } from "../report-words.ts";
 
-export const CHOICES = [
-  ["override", "pass this exact text; it needs --reason"],
-  ["revise", "get a draft for each blocker, and one more iteration"],
-  ["simplify", "the same, with a smaller plan"],
-  ["cancel", "end the loop"],
-] as const;
-
 export const placeOf = ({ file, line }: Raised["evidence"][number]): string => (line > 0 ? `${file}:${line}` : file);
 
 export const historyRows = ({ history }: PlanReport): string[][] =>
@@ -18,6 +11,13 @@ export const historyRows = ({ history }: PlanReport): string[][] =>
     `${blocker_count}`,
     blocking_reviewers.join(", ") || "none",
   ]);
+
+/** For the web UI, whose Markdown has no tables. */
+export const historyLines = ({ history }: PlanReport): string[] =>
+  history.map(
+    ({ iteration, blocker_count, blocking_reviewers }) =>
+      `Iteration ${iteration}: ${count(blocker_count, "blocker")}${blocker_count > 0 ? `, from ${blocking_reviewers.join(", ")}` : ""}`,
+  );
 
 export const HISTORY_HEAD = ["Iteration", "Blockers", "From"];
 
