@@ -1,12 +1,14 @@
 // Builds dist/: the command, the keeper of the embedded server, the workflows and the typed client.
-import { execFileSync } from "node:child_process";
+
+import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { promisify } from "node:util";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { build, transform } from "esbuild";
 import { bundleProgram } from "./bundle-program.mjs";
 
-const written = new Set();
+const written = new Set(["types"]);
 
 /** A file is replaced whole, so that a command that starts meanwhile is not disturbed. */
 function emit(name, content, mode = 0o644) {
@@ -46,6 +48,8 @@ const [program, loader] = await Promise.all([
   bundleProgram(),
   moduleFrom("src/client/bundle.ts"),
   workflows().then((code) => emit("workflows.js", code)),
+  moduleFrom("src/client/index.ts").then((code) => emit("index.js", code)),
+  promisify(execFile)(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"]),
   moduleFrom("src/worker/server/keeper.ts").then((code) => emit("keeper.js", code)),
 ]);
 emit("main.cjs", program.code);

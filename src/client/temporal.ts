@@ -139,9 +139,12 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
         [...running].map((id) => client.workflow.getHandle(id).terminate("Its command was stopped.")),
       );
       // A task on the shared queue that this worker took and dropped would be stuck until it timed out.
-      const shared = await Promise.all([...workers].flatMap(([queue, started]) => (queue === ownQueue ? [] : started)));
-      for (const { worker } of shared) if (worker.getState() === "RUNNING") worker.shutdown();
-      await Promise.all(shared.map(({ stopped }) => stopped));
+      for (const [queue, started] of workers) {
+        const { worker } = await started;
+        if (worker.getState() === "RUNNING") worker.shutdown();
+        if (queue === ownQueue) workers.delete(queue);
+      }
+      await Promise.all([...workers.values()].map(async (started) => (await started).stopped));
       cluster.release();
     },
   };

@@ -23,6 +23,7 @@ export const aClaim = (given: Partial<Claim> = {}): Claim => ({
   suggestion: "",
   clause: "",
   autofix: null,
+  marks: {},
   ...given,
 });
 

@@ -45,11 +45,11 @@ async function carry(
     }),
   );
   return findings.map(({ id, claims: own }) => {
-    const finding = findingOf(
-      id,
-      own.map((claim) => placed.get(claim) ?? claim),
-    );
-    return { finding, left: finding.inChange && !change.byPath.has(finding.file) };
+    // Merged claims can part ways, as when a file is split. The finding stands for as long as any of them does.
+    const moved = own.map((claim) => placed.get(claim) ?? claim);
+    const staying = moved.filter(({ inChange, file }) => !inChange || change.byPath.has(file));
+    const left = !staying.some((claim) => isAboveMinor(claim) === moved.some(isAboveMinor));
+    return { finding: findingOf(id, left ? moved : staying), left };
   });
 }
 

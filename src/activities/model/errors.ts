@@ -2,6 +2,7 @@ import type { APIError } from "@anthropic-ai/sdk";
 import { deepestMessage } from "../../gate/errors.ts";
 import type { Gap } from "../../gate/report.ts";
 import { clip, oneLine } from "../../gate/text.ts";
+import { credentialsRemedy } from "./provider.ts";
 
 export type ModelError = { permanent: Gap } | { temporary: string; retryAfterMs: number | undefined };
 
@@ -37,7 +38,7 @@ export function classify(error: unknown, model: string, env: NodeJS.ProcessEnv):
   const status: number | undefined = api?.status;
   const answer = `${status}: ${said}`;
   const permanent = (cause: Gap["cause"], reason: string) => ({ permanent: { cause, reason } });
-  const setKey = "Set ANTHROPIC_API_KEY to a key from https://console.anthropic.com.";
+  const setKey = credentialsRemedy(env);
 
   if (isAboutCredentials(error)) {
     return permanent("credentials", `there are no usable credentials for the model. ${setKey}`);

@@ -1,7 +1,8 @@
 import { surveysOf } from "../../activities/survey.ts";
-import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
+import { needsPlanner } from "../../gate/assignments.ts";
 import { estimate, roughTokens } from "../../gate/estimate.ts";
 import type { Preview } from "../../gate/progress.ts";
+import { assignmentsFor } from "../../gate/unheard.ts";
 import type { Session } from "../session.ts";
 import { type Prepared, requestFor } from "./prepare.ts";
 import { refuseIfEmpty } from "./review.ts";
@@ -12,7 +13,7 @@ export async function previewChange(session: Session, prepared: Prepared): Promi
   const request = await requestFor(session, prepared);
   const survey = await surveysOf(session.views, null)(request);
   const { files, shards } = await prepared.view.change(null);
-  const assignments = assign(rosterOf(request, survey, survey.inheritance.fix?.planner ?? null), survey);
+  const assignments = assignmentsFor(request, survey);
   const { policy, model, budgetUsd } = survey.settings;
   return {
     ...{ scope: prepared.scope, policy, model: model.id, budgetUsd },

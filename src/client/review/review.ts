@@ -1,16 +1,14 @@
 import { digest } from "../../activities/digest.ts";
-import { assign, needsPlanner, rosterOf } from "../../gate/assignments.ts";
+import { needsPlanner } from "../../gate/assignments.ts";
 import { GateError, messageOf } from "../../gate/errors.ts";
-import { judge } from "../../gate/judge.ts";
 import { LIMITS } from "../../gate/limits.ts";
-import { withoutReading } from "../../gate/opinion.ts";
 import { payloadBytes } from "../../gate/payload.ts";
 import { awaitsProof } from "../../gate/proof.ts";
 import type { Gap, Report } from "../../gate/report.ts";
 import { mayReuse, reuse } from "../../gate/reuse.ts";
 import type { ReviewRequest, Survey } from "../../gate/survey.ts";
 import { oneLine } from "../../gate/text.ts";
-import { NO_USAGE } from "../../gate/usage.ts";
+import { assignmentsFor, unheard } from "../../gate/unheard.ts";
 import type { ReviewResult } from "../../workflows/messages.ts";
 import type { Session } from "../session.ts";
 import { assemble, identify, thisRun } from "./assemble.ts";
@@ -36,19 +34,9 @@ async function hear(
   survey: Survey,
   { scope, remote }: Prepared,
 ): Promise<ReviewResult> {
-  const planner = survey.inheritance.fix?.planner ?? null;
-  const assignments = assign(rosterOf(request, survey, planner), survey);
-  function unheard(failure: Gap | null): ReviewResult {
-    const readings = assignments.flatMap(({ name, shardBytes }) =>
-      shardBytes.map((_, shard) => ({ reviewer: name, shard, answers: [], failure })),
-    );
-    const opinion = request.secondOpinion && withoutReading(request.secondOpinion, "failed", failure?.reason ?? null);
-    const { headTree } = request.job.snapshot;
-    const judgement = judge({ survey, headTree, assignments, readings, deferred: [], opinion });
-    return { judgement, planner, usage: NO_USAGE };
-  }
   const asksMore = needsPlanner(request, survey) || request.prove || request.secondOpinion;
-  if (!asksMore && assignments.every(({ shardBytes }) => shardBytes.length === 0)) return unheard(null);
+  if (!asksMore && assignmentsFor(request, survey).every(({ shardBytes }) => shardBytes.length === 0))
+    return unheard(request, survey, () => null);
   try {
     const temporal = await session.temporal();
     // A small survey goes along, which saves the workflow its first step.
@@ -59,10 +47,11 @@ async function hear(
       remote: !!remote,
     });
   } catch (error) {
-    return unheard({
+    const gap: Gap = {
       cause: error instanceof NoWorkerError ? "no-worker" : "temporal",
       reason: oneLine(messageOf(error)),
-    });
+    };
+    return unheard(request, survey, () => gap);
   }
 }
 

@@ -1,0 +1,36 @@
+import { assign, rosterOf } from "./assignments.ts";
+import { judge } from "./judge.ts";
+import { withoutReading } from "./opinion.ts";
+import type { Gap } from "./report.ts";
+import type { ReviewRequest, Survey } from "./survey.ts";
+import { NO_USAGE } from "./usage.ts";
+
+/** What each seat has to read, before any planner is asked. */
+export const assignmentsFor = (request: ReviewRequest, survey: Survey) =>
+  assign(rosterOf(request, survey, survey.inheritance.fix?.planner ?? null), survey);
+
+/**
+ * A review's result with no model asked, from the checks and the prior alone. Whoever has something to read leaves the
+ * gap that `why` gives, so it passes only what has been covered before.
+ */
+export function unheard(
+  request: ReviewRequest,
+  survey: Survey,
+  why: (reviewer: string) => Gap | null,
+  deferred: readonly string[] = [],
+) {
+  const assignments = assignmentsFor(request, survey);
+  const readings = assignments.flatMap(({ name, shardBytes }) =>
+    shardBytes.map((_, shard) => ({ reviewer: name, shard, answers: [], failure: why(name) })),
+  );
+  const opinion = request.secondOpinion && withoutReading(request.secondOpinion, "failed", why("")?.reason ?? null);
+  const judgement = judge({
+    survey,
+    headTree: request.job.snapshot.headTree,
+    assignments,
+    readings,
+    deferred,
+    opinion,
+  });
+  return { judgement, planner: survey.inheritance.fix?.planner ?? null, usage: NO_USAGE };
+}

@@ -1,0 +1,44 @@
+import { PassThrough } from "node:stream";
+import { onTestFinished } from "vitest";
+import { prepare } from "../../src/client/review/prepare.ts";
+import { reviewChange } from "../../src/client/review/review.ts";
+import { writeRunDir } from "../../src/client/review/run-dir.ts";
+import { openSession } from "../../src/client/session.ts";
+import { aProject } from "./fixtures.ts";
+
+/** A project whose reviews run in this process, on a real server and the real SDK, for a fraction of a command's time. */
+export async function aGate(options?) {
+  const project = await aProject(options);
+  const said: string[] = [];
+  const stderr = new PassThrough().on("data", (text) => said.push(String(text)));
+  const session = openSession({ cwd: project.dir, env: project.env, stderr });
+  onTestFinished(session.close);
+
+  /** The stand-in forgets the earlier requests first. */
+  async function review(flags = {}) {
+    project.model.reset();
+    const all = { base: "main", ...flags };
+    const report = await reviewChange(session, await prepare(session, all));
+    if (flags.runDir) await writeRunDir(session, all, report);
+    return report;
+  }
+  const askedNames = () => [...new Set(project.model.requests.flatMap(({ reviewer }) => reviewer ?? []))].sort();
+  return { ...project, command: project.review, review, askedNames, said };
+}
+
+export const withStatus = (report, status) =>
+  report.reviewers
+    .filter((each) => each.status === status)
+    .map(({ name }) => name)
+    .sort();
+
+export const anAgent = (name, description, more = "") =>
+  `---\nname: ${name}\ndescription: ${description}\n${more}---\nReport defects.\n`;
+
+/** Closes every finding that is put to it. */
+export const resolving = ({ text }) => ({
+  submit: {
+    verdict: "pass",
+    prior: (text.match(/^CR-\d+/gm) ?? []).map((id) => ({ id, status: "resolved", notes: "Guarded." })),
+  },
+});
