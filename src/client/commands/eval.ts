@@ -1,0 +1,29 @@
+import { resolve } from "node:path";
+import { packageFile } from "../../activities/package-files.ts";
+import { pruneState } from "../../activities/state/prune.ts";
+import { inScratch } from "../../activities/state/scratch.ts";
+import { renderEvaluation, renderEvaluationPreview } from "../../report/eval.ts";
+import { type EvalOptions, evaluate, previewSuite, stageSuite } from "../eval/evaluate.ts";
+import { EXIT_CODES } from "../exit.ts";
+import type { OutputFlags } from "../options.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+interface Flags extends EvalOptions, OutputFlags {
+  dryRun?: boolean;
+}
+
+export function run(session: Session, flags: Flags, typed: string | undefined): Promise<number> {
+  const folder = typed === undefined ? packageFile("evals") : resolve(session.cwd, typed);
+  return inScratch(session.home, async (scratch) => {
+    const suite = await stageSuite(session, scratch, folder, flags);
+    if (flags.dryRun) {
+      await print(session, flags, (terminal) => renderEvaluationPreview(previewSuite(suite), flags.format, terminal));
+      return 0;
+    }
+    const evaluation = await evaluate(session, suite);
+    await print(session, flags, (terminal) => renderEvaluation(evaluation, flags.format, terminal));
+    await pruneState(session.home).catch(() => {});
+    return evaluation.overall.incomplete > 0 ? EXIT_CODES.incomplete : 0;
+  });
+}

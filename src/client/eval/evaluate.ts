@@ -1,0 +1,94 @@
+import { sum, unique } from "../../gate/collections.ts";
+import { evaluation, scoreCase } from "../../gate/eval.ts";
+import type { CaseScore, Evaluation, EvaluationPreview, Setting } from "../../gate/eval-report.ts";
+import { oneLine } from "../../gate/text.ts";
+import { dollars } from "../../gate/usage.ts";
+import { inPool } from "../../workflows/pool.ts";
+import { isExiting } from "../exit.ts";
+import type { ReviewOptions } from "../review/options.ts";
+import type { Session } from "../session.ts";
+import { loadCases } from "./cases.ts";
+import { Purse } from "./purse.ts";
+import { reviewCase } from "./review-case.ts";
+import { type Staged, stageCase } from "./stage.ts";
+import { readTeamRules } from "./team-rules.ts";
+
+/** Each case has about six conversations, and an account's rate limit has to carry them all. */
+const AT_ONCE = 3;
+
+export interface EvalOptions
+  extends Pick<ReviewOptions, "model" | "policy" | "reviewer" | "timeout" | "fresh" | "rulesFrom"> {
+  /** For the whole run. */
+  budget: number;
+  case?: string[];
+}
+
+export interface Suite {
+  setting: Setting;
+  staged: Staged[];
+}
+
+/** Builds and reads every case first, so that a fault in the last one is met before the first is paid for. */
+export async function stageSuite(
+  session: Session,
+  scratch: string,
+  folder: string,
+  given: EvalOptions,
+): Promise<Suite> {
+  const { model, policy, reviewer, timeout, fresh } = given;
+  const cases = await loadCases(folder, given.case);
+  const team = given.rulesFrom ? await readTeamRules({ ...session, home: scratch }, given, folder) : null;
+  const how = { rules: team?.rules ?? new Map(), options: { model, policy, reviewer, timeout, fresh } };
+  const staged: Staged[] = [];
+  const faults: unknown[] = [];
+  // The scratch folder cannot be removed while another case is being built in it, so a fault waits for the others.
+  await inPool([...cases.entries()], AT_ONCE, async ([i, each]) => {
+    try {
+      if (faults.length === 0) staged[i] = await stageCase(session, scratch, each, how);
+    } catch (error) {
+      faults[i] = error;
+    }
+  });
+  if (faults.length > 0) throw faults.find(Boolean);
+  const previews = staged.map(({ preview }) => preview);
+  const setting = {
+    policies: unique(previews.map((each) => each.policy)),
+    models: unique(previews.map((each) => each.model)),
+    budgetUsd: given.budget,
+    notices: unique([...(team?.notices ?? []), ...previews.flatMap(({ notices }) => notices)]),
+  };
+  return { setting, staged };
+}
+
+export function previewSuite({ setting, staged }: Suite): EvaluationPreview {
+  const cases = staged.map(({ labelled: { name, defects }, preview: { reviewers, estimate } }) => ({
+    ...{ name, defects: defects.length, estimate },
+    reviewers: reviewers.filter(({ status }) => status === "invoked").map((each) => each.name),
+  }));
+  const total = (key: "inputTokens" | "costUsd") => sum(cases.map(({ estimate }) => estimate[key]));
+  return { ...setting, cases, estimate: { inputTokens: total("inputTokens"), costUsd: total("costUsd") } };
+}
+
+export async function evaluate(session: Session, { setting, staged }: Suite): Promise<Evaluation> {
+  const paid = new Map<string, number>();
+  // One worker serves every case, and their rosters would overwrite each other on the screen.
+  session.progress = {
+    ...session.progress,
+    update() {},
+    spend: (name, usd) => void paid.set(name, (paid.get(name) ?? 0) + usd),
+  };
+  const purse = new Purse(setting.budgetUsd);
+  const scores: CaseScore[] = [];
+  let done = 0;
+  await inPool([...staged.entries()], AT_ONCE, async ([i, each]) => {
+    // A command that is stopped ends its reviews, and each that ends would otherwise start the next.
+    const report = await purse.spend(each.preview.budgetUsd, (usd) =>
+      isExiting() ? new Promise<never>(() => {}) : reviewCase(each, usd),
+    );
+    const score = scoreCase(each.labelled, report);
+    scores[i] = score;
+    const line = `${++done}/${staged.length} ${score.name}: ${score.result}, ${dollars(score.usage.costUsd)}`;
+    session.progress.say(oneLine(line));
+  });
+  return evaluation(setting, scores, paid);
+}

@@ -1,0 +1,40 @@
+import { Config } from "../../gate/config.ts";
+import { messageOf } from "../../gate/errors.ts";
+import type { Reviewed } from "../../gate/eval.ts";
+import { oneLine } from "../../gate/text.ts";
+import { NO_USAGE } from "../../gate/usage.ts";
+import type { ReviewResult } from "../../workflows/messages.ts";
+import { reviewChange } from "../review/review.ts";
+import type { Temporal } from "../temporal.ts";
+import type { Staged } from "./stage.ts";
+
+/** A case that breaks must not take the others' paid results with it. */
+const lost = (error: unknown): Reviewed => ({
+  ...{ outcome: "incomplete", verdict: null, reviewers: [], findings: [], usage: NO_USAGE },
+  gaps: [{ cause: "error", reason: oneLine(messageOf(error)) }],
+});
+
+/** Reviews a case within a grant. What it spent includes requests whose bill never came, which no report has. */
+export async function reviewCase({ session, prepared }: Staged, grantUsd: number) {
+  let spentUsd = 0;
+  async function temporal(): Promise<Temporal> {
+    const shared = await session.temporal();
+    return {
+      ...shared,
+      run(name, input, how) {
+        // If the workflow is lost, nobody can say how much of its grant is left.
+        spentUsd = grantUsd;
+        return shared.run(name, input, how).then((result) => {
+          spentUsd = (result as ReviewResult).spentUsd ?? grantUsd;
+          return result;
+        });
+      },
+    };
+  }
+  // Under `never` nothing blocks, and no false block could be seen before the team turns the gate on.
+  const { failOn: configured } = prepared.view.rules.config;
+  const failOn = configured === "never" ? Config.parse({}).failOn : configured;
+  const job = { ...prepared.job, overrides: { ...prepared.job.overrides, failOn, budgetUsd: grantUsd } };
+  const result = await reviewChange({ ...session, temporal }, { ...prepared, job }).catch(lost);
+  return { result, spentUsd };
+}
