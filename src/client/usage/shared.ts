@@ -18,4 +18,4 @@ export const withModel = (command: Command) =>
     .option("--model <id>", "a model id, or opus, sonnet or haiku", filled)
     .option("--budget <usd>", "the most to spend", usd)
     .option("--timeout <duration>", "each reviewer's time limit (default: 15m)", duration)
-    .option("--rules-from <source>", "read the rules from `disk` or a ref, not the base", filled);
+    .option("--rules-from <source>", "take the rules from disk or a ref, not the base", filled);
