@@ -1,0 +1,13 @@
+name: checks
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - name: Refuse world-writable modes
+        run: sh scripts/check-modes.sh
+      - name: Verify
+        run: sh scripts/verify.sh

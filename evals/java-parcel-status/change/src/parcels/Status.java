@@ -1,0 +1,19 @@
+package parcels;
+
+public enum Status {
+    CREATED("Label printed"),
+    IN_TRANSIT("On its way"),
+    OUT_FOR_DELIVERY("Arriving today"),
+    DELIVERED("Delivered"),
+    RETURNED("Returned to sender");
+
+    private final String caption;
+
+    Status(String caption) {
+        this.caption = caption;
+    }
+
+    public String caption() {
+        return caption;
+    }
+}

@@ -1,0 +1,5 @@
+package statements;
+
+import java.util.Date;
+
+public record Entry(Date bookedAt, long cents) {}

@@ -1,0 +1,4 @@
+CREATE TABLE gift_cards (
+  code    text PRIMARY KEY,
+  balance integer NOT NULL CHECK (balance >= 0)
+);

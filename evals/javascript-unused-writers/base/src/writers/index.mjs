@@ -1,0 +1,2 @@
+export { write as csv } from "./csv.mjs";
+export { write as json } from "./json.mjs";

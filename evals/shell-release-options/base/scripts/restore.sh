@@ -1,0 +1,12 @@
+#!/bin/sh
+# Replaces a database with last night's dump.
+set -eu
+. "$(dirname "$0")/options.sh"
+
+if [ "$TARGET" = production ]; then
+  printf 'This replaces the production database. Type its name to go on: '
+  read -r answer
+  [ "$answer" = production ] || exit 1
+fi
+
+pg_restore --clean --single-transaction --dbname "service=$TARGET" /var/backups/nightly.dump

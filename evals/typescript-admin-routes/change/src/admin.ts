@@ -1,0 +1,8 @@
+import type { Handler, Queue } from "./http.js";
+
+export function adminRoutes(queue: Queue): Record<string, Handler> {
+  return {
+    "/admin/pending": () => ({ status: 200, body: queue.pending() }),
+    "/admin/failed": () => ({ status: 200, body: queue.failed() }),
+  };
+}

@@ -1,0 +1,6 @@
+const HOME = "/dashboard";
+
+/** Where to send someone who has just signed in. */
+export function landingPage(): string {
+  return HOME;
+}
