@@ -32,7 +32,7 @@ export interface Defect {
 }
 
 /** Something that a reviewer may fairly report, and need not. With no lines, it is anywhere in the file. */
-export interface Acceptable {
+interface Acceptable {
   category: Category | null;
   place: Place | Pick<Place, "file">;
 }

@@ -23,7 +23,7 @@ export interface EvalOptions
   case?: string[];
 }
 
-export interface Suite {
+interface Suite {
   setting: Setting;
   staged: Staged[];
 }
