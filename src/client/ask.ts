@@ -7,10 +7,12 @@ export const canAsk = ({ env }: Session): boolean => Boolean(process.stdin.isTTY
 export async function askLine(question: string): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   // While it reads, Ctrl-C comes here and not to the process.
-  lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
-  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+  lines.on("SIGINT", () => process.stderr.write("\n", () => process.kill(process.pid, "SIGINT")));
+  const closed = new Promise<null>((resolve) => lines.once("close", () => resolve(null)));
   try {
-    return (await Promise.race([lines.question(question).catch(() => ""), closed])).trim();
+    const line = await Promise.race([lines.question(question).catch(() => null), closed]);
+    if (line === null) process.stderr.write("\n");
+    return line?.trim() ?? "";
   } finally {
     lines.close();
   }

@@ -58,13 +58,11 @@ export function linkTo({ pageOf }: Temporal, id: string, runId: string): string 
 
 const isWaiting = (wait: Wait): boolean => (isPlan(wait) ? isOpen(wait) : wait.state === "open");
 
-/** A workflow answers null while it weighs an answer, and one that is no longer waiting is about to end. */
-async function settledState<T extends Wait>(temporal: Temporal, handle: WorkflowHandle): Promise<T> {
+/** Null while it weighs an answer. One that is no longer waiting is about to end, and that is waited for. */
+async function stateOf<T extends Wait>(temporal: Temporal, handle: WorkflowHandle): Promise<T | null> {
   await temporal.serve(WAITS_QUEUE, WAITS_WORKER);
-  for (; ; await sleep(50)) {
-    const state = await handle.query<T | null>(STATE_QUERY);
-    if (state) return isWaiting(state) ? state : handle.result();
-  }
+  const state = await handle.query<T | null>(STATE_QUERY);
+  return state && !isWaiting(state) ? handle.result() : state;
 }
 
 /** How a workflow stands, with every answer sent so far taken into account. The ledger learns of it too. */
@@ -76,8 +74,9 @@ export async function lookAt<T extends Wait>(session: Session, id: string, runId
   const run = { runId: description.runId, url: linkTo(temporal, id, description.runId) };
   const { name } = description.status;
   if (name !== "RUNNING" && name !== "COMPLETED") return { ...run, status: "terminated", state: null };
-  const asked = name === "RUNNING" ? settledState<T>(temporal, handle) : handle.result();
-  const state: T = await Promise.race([asked, temporal.broken]);
+  const asked = name === "RUNNING" ? stateOf<T>(temporal, handle) : handle.result();
+  const state: T | null = await Promise.race([asked, temporal.broken]);
+  if (!state) return sleep(50).then(() => lookAt(session, id, run.runId));
   await archive(session, state);
   return { ...run, status: isWaiting(state) ? "running" : "completed", state };
 }

@@ -28,7 +28,7 @@ export function showPlanPage({ state, decision, draft, answers, expiresAt }: Pla
   ]);
 }
 
-/** Temporal Cloud allows a memo 40 KB. */
+/** A memo comes with every listing of workflows. */
 const MEMO_BYTES = 16_000;
 
 /** The memo is the one part of the page that can change and yet be read while no worker runs. */

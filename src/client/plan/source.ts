@@ -50,8 +50,10 @@ export async function readPlan(repository: Repository, { planFile, latest }: Pla
       `${name} is a stub: it has ${length} characters, and a plan needs at least ${STUB_CHARACTERS}. Write out its steps.`,
     );
   }
-  // What an editor does to white space on saving is no edit of the plan.
+  // What an editor does to white space and accents on saving is no edit of the plan.
   const tidy = text
+    .normalize("NFC")
+    .replaceAll("\u00a0", " ")
     .split(/\r\n?|\n/)
     .map((line) => line.trimEnd())
     .join("\n")

@@ -12,7 +12,7 @@ export const historyRows = ({ history }: PlanReport): string[][] =>
     blocking_reviewers.join(", ") || "none",
   ]);
 
-/** For the web UI, whose Markdown has no tables. */
+/** For the web UI's narrow pane. */
 export const historyLines = ({ history }: PlanReport): string[] =>
   history.map(
     ({ iteration, blocker_count, blocking_reviewers }) =>
@@ -24,7 +24,9 @@ export const HISTORY_HEAD = ["Iteration", "Blockers", "From"];
 export function headlineOf({ state, overall_verdict, iteration, all_blockers }: PlanReport): string {
   if (state === "incomplete") return "NO VERDICT · incomplete";
   const blockers = all_blockers.length > 0 ? ` · ${count(all_blockers.length, "blocker")}` : "";
-  return `${overall_verdict} · ${state} · iteration ${iteration}${blockers}`;
+  const isPlain = state === "passed" || state === "failed";
+  const verdict = isPlain ? overall_verdict : `${state.toUpperCase()} · verdict ${overall_verdict}`;
+  return `${verdict} · iteration ${iteration}${blockers}`;
 }
 
 export function nextStepOf({ state, max_iterations_reached }: PlanReport): string {
