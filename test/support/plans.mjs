@@ -1,0 +1,55 @@
+// Plans, and what the stand-in's reviewers say of them.
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { byReviewer } from "./model.mjs";
+import { eventually } from "./project.mjs";
+
+export const planText = (draft) =>
+  `# Export readings, draft ${draft}\n\n1. Add toCsv(rows) to src/export.ts.\n2. Test a comma, a quote and no rows.\n`;
+
+export const objection = (rule, summary = `It breaks ${rule}`, more = {}) => ({
+  rule,
+  summary,
+  explanation: "The step cannot be done as written.",
+  evidence: [{ file: "PLAN.md", line: 3, snippet: "Add toCsv(rows)" }],
+  ...more,
+});
+
+export const blocks = (...blockers) => ({ submit: { blockers } });
+
+export const DRAFT = "Create src/export.ts before step 1.";
+
+export const FAILING = byReviewer({
+  feasibility: blocks(objection("A1", "src/export.ts does not exist")),
+  revise: { text: DRAFT },
+  simplify: { text: `${DRAFT}\n\n# A smaller plan` },
+});
+
+export const PLAN = ["plan", "PLAN.md", "--request", "Export readings as CSV", "--format", "json"];
+
+export function submit(project, draft, ...flags) {
+  project.write({ "PLAN.md": planText(draft) });
+  return project.run([...PLAN, ...flags]);
+}
+
+export const escalate = async (project, draft = 1) => (await submit(project, draft, "--iteration", "3")).json;
+
+/** Starts a command, and gives it once it has said this on standard error. */
+export async function startUntil(project, args, words, options) {
+  const command = project.start(args, options);
+  await eventually(() => {
+    if (command.child.exitCode !== null) throw new Error(`It ended before "${words}":\n${command.seen.stderr}`);
+    return command.seen.stderr.includes(words);
+  }, `"${words}"`);
+  return command;
+}
+
+/** `review-gate serve`, on free ports. */
+export async function serve(project) {
+  const servers = [createServer(), createServer()];
+  await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
+  const [port, ui] = servers.map((server) => `${server.address().port}`);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  const command = await startUntil(project, ["serve", "--port", port, "--ui-port", ui], "Ctrl-C");
+  return { ...command, address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${ui}` };
+}
