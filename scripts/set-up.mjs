@@ -39,6 +39,7 @@ function step(title, program, ...args) {
 }
 
 export function setUp() {
-  if (!isInstalled()) step("Installing dependencies", "npm", "ci", "--include=dev", "--no-audit", "--no-fund");
+  if (!isInstalled())
+    step("Installing dependencies", "npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund");
   if (!isBuilt()) step("Building", process.execPath, "scripts/build.mjs");
 }

@@ -181,6 +181,15 @@ describe("the budget", () => {
     expect([(await gate.review({ budget: 0.5 })).outcome, most]).toEqual(["passed", 1]);
   });
 
+  test("a small one holds answers to a shorter length, and says so if one is longer", async () => {
+    const gate = await aGate({ reply: () => ({ ...PASS, stopReason: "max_tokens" }) });
+    expect((await gate.review({ ...ALONE, budget: 0.15 })).cause).toBe("budget");
+    gate.model.reply = () => PASS;
+    expect((await gate.review({ budget: 0.15 })).outcome).toBe("passed");
+    expect(gate.model.requests.map(({ body }) => body.max_tokens)).toEqual(Array(6).fill(8000));
+    expect(await gate.review({ budget: 0.05, fresh: true })).toMatchObject({ cause: "budget", usage: { requests: 0 } });
+  });
+
   test("it is a ceiling, and a larger one goes on from where it ran out", async () => {
     const page = (turn) => ({
       text: "word ".repeat(20_000),

@@ -7,7 +7,7 @@ import { isExiting } from "./exit.ts";
 import type { OutputFlags } from "./options.ts";
 import { type Session, terminalOf } from "./session.ts";
 
-export const PLAIN: Terminal = { columns: Infinity, color: false };
+const PLAIN: Terminal = { columns: Infinity, color: false };
 
 export async function writeResult(session: Session, typed: string, text: string): Promise<void> {
   const path = resolve(session.cwd, typed);

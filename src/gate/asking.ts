@@ -8,6 +8,8 @@ export interface Grant {
   usd: number;
   /** This is the second try, in a fresh conversation. */
   afterMalformed: boolean;
+  /** The budget has no room for the longest answer, so each is held to a shorter one. */
+  frugal: boolean;
 }
 
 export interface Spend {

@@ -16,6 +16,8 @@ export const LIMITS = {
   turns: 30,
   /** Thinking counts toward it. */
   outputTokens: 32_000,
+  /** The same, when the budget has no room for that. */
+  frugalOutputTokens: 8000,
   reviewerMs: 15 * 60_000,
   reviewBudgetUsd: 10,
   auditBudgetUsd: 50,

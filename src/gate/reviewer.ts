@@ -3,17 +3,13 @@ import * as z from "zod";
 export const Tier = z.literal([1, 2, 3, "doc"]);
 export type Tier = z.infer<typeof Tier>;
 
-/** What the rules need to know of a reviewer. Its instructions stay out of workflow history. */
-export interface ReviewerCard {
+export interface Reviewer {
   name: string;
   tier: Tier;
   /** Repository-relative path of the file that defines it; null for a built-in. */
   file: string | null;
   /** An alias (`opus`, `sonnet`, `haiku`) or an id; null for the review's model. */
   model: string | null;
-}
-
-export interface Reviewer extends ReviewerCard {
   /** One line on what it reviews. */
   purpose: string;
   instructions: string;

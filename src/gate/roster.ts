@@ -8,7 +8,7 @@ export interface Seat extends Pick<Candidate, "name" | "tier" | "model" | "instr
   skip: string | null;
 }
 
-export const tierRank = (tier: Seat["tier"]): number => (tier === "doc" ? 4 : tier);
+const tierRank = (tier: Seat["tier"]): number => (tier === "doc" ? 4 : tier);
 
 export const byTier = (a: Pick<Seat, "tier" | "name">, b: Pick<Seat, "tier" | "name">): number =>
   tierRank(a.tier) - tierRank(b.tier) || compareText(a.name, b.name);

@@ -23,7 +23,6 @@ const SubmittedFinding = z.object({
   clause: text,
   autofix: z.object({ old: text, new: text }).prefault({}),
 });
-export type SubmittedFinding = z.infer<typeof SubmittedFinding>;
 
 export const ReviewSubmission = z.object({
   findings: z.array(SubmittedFinding),

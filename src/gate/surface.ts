@@ -91,7 +91,7 @@ export const anyGlob = (globs: readonly string[]): ((path: string) => boolean) =
   );
 
 /** As in .gitignore, a glob with no slash matches in any folder, and one that names a folder covers its contents. */
-export function globMatcher(glob: string): (path: string) => boolean {
+function globMatcher(glob: string): (path: string) => boolean {
   const bare = glob.replace(/\/$/, "");
   const rooted = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
   return anyGlob([rooted || "**", `${rooted}/**`]);

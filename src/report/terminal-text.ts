@@ -14,7 +14,7 @@ export const paint = (text: string, style: Style | undefined, { color }: Termina
   color && style && text ? styleText(style, text, { validateStream: false }) : text;
 
 // Node 20 splits a string into graphemes in quadratic time, and no terminal is this wide.
-export const widthOf = (text: string): number => stringWidth(text.slice(0, 1000));
+const widthOf = (text: string): number => stringWidth(text.slice(0, 1000));
 
 /** Pieces no wider than `width`, broken anywhere. */
 export function chop(text: string, width: number): string[] {

@@ -64,14 +64,15 @@ export class Dispatcher {
 
   /** `needsUsd` is the worst case of the first request. */
   async ask<T>(needsUsd: number, call: (grant: Grant) => Promise<Reply<T>>): Promise<Result<T> & { costUsd: number }> {
-    let [needs, afterMalformed, costUsd] = [needsUsd, false, 0];
+    let [needs, afterMalformed, frugal, costUsd] = [needsUsd, false, false, 0];
     for (;;) {
-      const reply = await this.#attempt(needs, (usd) => call({ usd, afterMalformed }));
+      const reply = await this.#attempt(needs, (usd) => call({ usd, afterMalformed, frugal }));
       costUsd += reply.spend.usage.costUsd;
       if ("value" in reply) return { value: reply.value, costUsd };
       if ("needsUsd" in reply) {
-        if (!this.budget.canAfford(reply.needsUsd)) return { gap: this.#overBudget(), costUsd };
-        needs = reply.needsUsd;
+        if (this.budget.canAfford(reply.needsUsd)) needs = reply.needsUsd;
+        else if (frugal) return { gap: this.#overBudget(), costUsd };
+        else [needs, frugal] = [0, true];
       } else if (reply.gap.cause === "malformed" && !afterMalformed) afterMalformed = true;
       else return { gap: reply.gap.cause === "stopped" ? (this.#fatal ?? reply.gap) : reply.gap, costUsd };
     }

@@ -77,7 +77,7 @@ export const claimAt = (line, severity, given = {}) =>
     ...given,
   });
 
-export const anAnswer = (given = {}) => ({
+const anAnswer = (given = {}) => ({
   ...{
     verdict: "pass",
     highQuality: false,

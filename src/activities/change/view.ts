@@ -26,7 +26,7 @@ export interface Change {
 }
 
 /** A file's masked text, or why there is none. */
-export type FileText = { text: string } | { unreadable: string };
+type FileText = { text: string } | { unreadable: string };
 
 /** A snapshot, opened: all that an activity may know of the repository. */
 export interface View {

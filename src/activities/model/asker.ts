@@ -1,5 +1,7 @@
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import type { Ending, Grant, Reply, Spend } from "../../gate/asking.ts";
+import { LIMITS } from "../../gate/limits.ts";
+import type { Gap } from "../../gate/report.ts";
 import type { Job } from "../../gate/survey.ts";
 import { reused, worstCaseUsd } from "../../gate/usage.ts";
 import { type Brief, prefixRequest, type Request, requestFor } from "./brief.ts";
@@ -31,6 +33,10 @@ export interface AskerDependencies {
 }
 
 const NEAR_TIME_LIMIT = 0.75;
+const CUT_SHORT: Gap = {
+  cause: "budget",
+  reason: "its answer was longer than the budget had room for. Raise --budget.",
+};
 const WARM_UP_MS = 60_000;
 const LONGEST_RETRY_AFTER_MS = 5 * 60_000;
 
@@ -56,7 +62,7 @@ export function createAsker({ home, env, provider, onSpend }: AskerDependencies)
     });
   }
 
-  function openLine(terms: Terms, { model }: Brief<unknown>, meter: Meter): Line {
+  function openLine(terms: Terms, { model }: Brief<unknown>, meter: Meter, frugal: boolean): Line {
     const { cancellationSignal } = Context.current();
     const keys: string[] = [];
     let unkept: Turn | null = null;
@@ -99,8 +105,10 @@ export function createAsker({ home, env, provider, onSpend }: AskerDependencies)
         const known = await recall(terms, request);
         if (known && known.runId !== terms.runId) meter.record(reused(known.tokens, model.price));
         if (known) return known;
-        const worstUsd = worstCaseUsd(mostTokens, request.max_tokens, model.price);
-        return meter.affords(worstUsd) ? pay(request, worstUsd) : { needsUsd: worstUsd };
+        const max_tokens = frugal ? LIMITS.frugalOutputTokens : request.max_tokens;
+        const worstUsd = worstCaseUsd(mostTokens, max_tokens, model.price);
+        const turn = meter.affords(worstUsd) ? await pay({ ...request, max_tokens }, worstUsd) : { needsUsd: worstUsd };
+        return frugal && "content" in turn && turn.stopReason === "max_tokens" ? { gap: CUT_SHORT } : turn;
       },
       isMemoised: async (request) => (await recall(terms, request)) !== null,
       async keep() {
@@ -129,7 +137,7 @@ export function createAsker({ home, env, provider, onSpend }: AskerDependencies)
       metered(grant, async (meter, payer) => {
         const { brief, finish } = await prepare();
         payer.name = brief.name;
-        const ending = await converse(brief, openLine(terms, brief, meter), grant.afterMalformed);
+        const ending = await converse(brief, openLine(terms, brief, meter, grant.frugal), grant.afterMalformed);
         return "value" in ending ? { value: await finish(ending.value) } : ending;
       }),
 
@@ -155,7 +163,7 @@ export function createAsker({ home, env, provider, onSpend }: AskerDependencies)
           .messages()
           .then((messages) => messages.create(request, options))
           .catch(() => null);
-        settle(message && tokensOf(message.usage), true);
+        settle(message && tokensOf(message.usage), message !== null);
         return { value: null };
       }),
   };

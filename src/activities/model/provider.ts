@@ -3,7 +3,7 @@ import type Anthropic from "@anthropic-ai/sdk";
 import type { ClientOptions } from "@anthropic-ai/sdk";
 import { GateError, messageOf } from "../../gate/errors.ts";
 
-export type Messages = Pick<Anthropic["messages"], "create" | "stream">;
+type Messages = Pick<Anthropic["messages"], "create" | "stream">;
 
 /** Where the model is reached. */
 export interface Provider {

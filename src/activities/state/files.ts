@@ -21,8 +21,7 @@ export async function writeAtomic(path: string, content: string, { durable = fal
   }
 }
 
-export const isMissing = (error: unknown): boolean =>
-  error instanceof Error && "code" in error && error.code === "ENOENT";
+const isMissing = (error: unknown): boolean => error instanceof Error && "code" in error && error.code === "ENOENT";
 
 /** For `.catch`: what to use when the file or folder is not there. Any other error stands. */
 export const ifMissing =

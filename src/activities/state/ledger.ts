@@ -17,7 +17,7 @@ type Kind = keyof typeof KINDS;
 type Content<K extends Kind> = z.infer<(typeof KINDS)[K]>;
 
 /** What a record can be looked up by. Each is hashed into its file's name, so a look-up opens no other file. */
-export interface Labels {
+interface Labels {
   id: string;
   track?: string;
   /** Given only to a record that may stand for any later run with the same key. */

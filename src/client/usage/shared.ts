@@ -3,7 +3,7 @@ import { duration, filled, formatOption, outputOption, usd } from "../options.ts
 import type { Session } from "../session.ts";
 
 /** A command's module. It gets its arguments and flags as commander has parsed them, and gives the exit code. */
-export type Loader = () => Promise<{ run(session: Session, flags: never, ...args: never[]): Promise<number> }>;
+type Loader = () => Promise<{ run(session: Session, flags: never, ...args: never[]): Promise<number> }>;
 
 /** Adds a command whose module is loaded only when it runs, which keeps --help quick. One with none has subcommands. */
 export type AddCommand = (name: string, load: Loader | null, parent?: Command) => Command;

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import type * as z from "zod";
 import type { Claim } from "../../gate/finding.ts";
 import { recordVerdict, tagOf } from "../../gate/policies/floor.ts";
 import type { Report, ReviewerResult } from "../../gate/report.ts";
@@ -8,47 +8,11 @@ import { isOpen, locationOf } from "../finding-words.ts";
 import { toJson } from "../json.ts";
 import { laidOut, SECTIONS } from "../markdown.ts";
 import { blocks, code, inline, section, table } from "../markdown-text.ts";
+import { currentRecords, HANDOFF, HandoffRecord, type Item, recall } from "./handoff.ts";
 import type { Entry, Recorder, RunFolder } from "./recorder.ts";
 import { CLOSING_SECTIONS, findingsSection } from "./sections.ts";
 
-const [HANDOFF, ESCALATIONS] = ["handoff.jsonl", "escalations.md"];
-
-const Envelope = z.object({ req_id: z.string(), ts: z.iso.datetime(), author: z.string() });
-
-const Plan = Envelope.extend({
-  type: z.literal("review-plan"),
-  risk: z.enum(["low", "gray", "high"]),
-  scope: z.enum(["full-diff", "fix-delta"]),
-  roster: z.array(z.string()),
-  rationale: z.string(),
-  basis: z.object({
-    tree_sha: z.string(),
-    pass: z.enum(["first", "fix"]),
-    prev_tree_sha: z.string().nullable(),
-    triggers: z.array(z.string()),
-  }),
-});
-
-const Item = z.object({
-  tag: z.enum(["autofix", "blocked", "escalate", "clarify", "truncation"]),
-  location: z.string(),
-  description: z.string(),
-  fix: z.string().optional(),
-  severity: z.enum(["critical", "fixable"]).optional(),
-  clarify_target: z.string().optional(),
-  bar_clause: z.string().optional(),
-});
-
-const Feedback = Envelope.extend({
-  type: z.literal("review-feedback"),
-  tree_sha: z.string(),
-  verdict: z.enum(["approved", "changes_requested", "blocked"]),
-  findings: z.array(Item),
-  recommendations: z.array(z.string()),
-  approved_aspects: z.array(z.string()),
-});
-
-type Record = z.infer<typeof Plan> | z.infer<typeof Feedback>;
+const ESCALATIONS = "escalations.md";
 
 const described = ({ title, explanation, evidence }: Claim): string =>
   [title, explanation, evidence].filter(Boolean).join("\n");
@@ -99,32 +63,6 @@ function rationaleOf({ assessment }: Report): string {
   return `The risk is ${risk}${triggers.length > 0 ? ` (${triggers.join(", ")})` : ""}: ${RATIONALES[risk]}.`;
 }
 
-const Line = z.looseObject({ type: z.string(), req_id: z.unknown(), author: z.unknown().optional() });
-
-/** This request's records, oldest first, and whether any line could not be read. */
-function historyIn({ existing, reqId }: RunFolder) {
-  const lines = (existing.get(HANDOFF) ?? "").split("\n").filter((line) => line.trim() !== "");
-  const parsed = lines.flatMap((line) => {
-    try {
-      return Line.parse(JSON.parse(line));
-    } catch {
-      return [];
-    }
-  });
-  return { records: parsed.filter((each) => String(each.req_id) === reqId), damaged: parsed.length < lines.length };
-}
-
-function recall(folder: RunFolder) {
-  const { records, damaged } = historyIn(folder);
-  const designs = records.filter(({ type }) => type === "design-block");
-  const sinceDesign = records.slice(records.findLastIndex(({ type }) => type === "design-block") + 1);
-  const failures = sinceDesign.filter(({ type }) => type === "build-failure").length;
-  const redesigned = designs.some(
-    ({ supersedes_record_at }) => supersedes_record_at !== undefined && supersedes_record_at !== null,
-  );
-  return { noisy: damaged ? null : failures >= 2 || redesigned, epoch: designs.length };
-}
-
 function escalations(report: Report, { existing, reqId }: RunFolder): Entry[] {
   const entries = report.findings
     .filter(isOpen)
@@ -140,9 +78,8 @@ function escalations(report: Report, { existing, reqId }: RunFolder): Entry[] {
 
 /** A record is appended only when it says something that the latest of its kind and author does not. */
 function record(report: Report, folder: RunFolder): Entry[] {
-  const { records } = historyIn(folder);
-  const current = records.slice(records.findLastIndex(({ type }) => type === "design-block") + 1);
-  const isNews = (next: Record, ignored: string[]) => {
+  const current = currentRecords(folder);
+  const isNews = (next: HandoffRecord, ignored: string[]) => {
     const gist = (each: object | undefined) =>
       JSON.stringify(each, (key, value) => (ignored.includes(key) ? undefined : value));
     return gist(current.findLast(({ type, author }) => type === next.type && author === next.author)) !== gist(next);
@@ -151,7 +88,7 @@ function record(report: Report, folder: RunFolder): Entry[] {
   const heard = report.reviewers.filter(({ status }) => status === "reviewed" || status === "failed");
   const dispatched = heard.filter(({ read }) => read !== "nothing");
   const { headTree, previousTree } = report.basis;
-  const plan: Record = {
+  const plan: HandoffRecord = {
     ...{ type: "review-plan", ...envelope("review-gate"), risk: report.assessment?.risk ?? "high" },
     scope: report.pass === "fix" && heard.some(({ read }) => read !== "change") ? "fix-delta" : "full-diff",
     ...{ roster: dispatched.map(({ name }) => name), rationale: rationaleOf(report) },
@@ -163,7 +100,7 @@ function record(report: Report, folder: RunFolder): Entry[] {
     },
   };
   const feedback = heard.flatMap((reviewer) => {
-    const next: Record = {
+    const next: HandoffRecord = {
       type: "review-feedback",
       ...envelope(reviewer.name),
       tree_sha: headTree,
@@ -193,9 +130,9 @@ const LAYOUT = [
   ...[SECTIONS.strengths, SECTIONS.closed, SECTIONS.verdict, SECTIONS.dropped, ...CLOSING_SECTIONS],
 ];
 
-export const floorRecorder: Recorder = {
+export const floorRecorder: HandoffRecorder = {
   markdown: (report) => laidOut(report, LAYOUT),
-  files: { [HANDOFF]: z.discriminatedUnion("type", [Plan, Feedback]), [ESCALATIONS]: null },
+  files: { [HANDOFF]: HandoffRecord, [ESCALATIONS]: null },
   record,
   recall,
 };

@@ -1,6 +1,6 @@
 import type { Ecosystem } from "./names.ts";
 
-export interface Dependency {
+interface Dependency {
   name: string;
   /** Every line that asks for it. Empty when it is written in a way that cannot be traced. */
   lines: number[];
