@@ -17,7 +17,7 @@ export function encodingOf(bytes: Uint8Array): string {
 export const textOf = (bytes: Uint8Array): string => legacyHookDecode(bytes, unmarked(bytes)).replaceAll("\r\n", "\n");
 
 export function documentText(name: string, bytes: Uint8Array): string {
-  if (bytes.length <= LIMITS.documentBytes) return textOf(bytes);
+  if (bytes.length <= LIMITS.documentBytes) return textOf(bytes).replaceAll("\r", "\n");
   throw new GateError(`${name} is over the limit of ${LIMITS.documentBytes / 1024} KB. Shorten it, or split it.`);
 }
 

@@ -4,9 +4,14 @@ import { oneLine } from "../gate/text.ts";
 import { EXIT_CODES, exit, exitOnSignal } from "./exit.ts";
 import { createProgram } from "./program.ts";
 
+const remedyFor = (message: string): string =>
+  /^E(NOSPC|DQUOT|ROFS|ACCES)\b/.test(message)
+    ? "Make room on the disk or check its permissions, or move the state folder with REVIEW_GATE_HOME."
+    : "Set REVIEW_GATE_DEBUG=1 to see where.";
+
 function fail(error: unknown): Promise<never> {
   if (error instanceof CommanderError) return exit(error.exitCode === 0 ? 0 : EXIT_CODES.incomplete);
-  const hint = error instanceof GateError ? "" : " Set REVIEW_GATE_DEBUG=1 to see where.";
+  const hint = error instanceof GateError ? "" : `. ${remedyFor(messageOf(error))}`;
   return exit(EXIT_CODES.incomplete, () => {
     console.error(`review-gate: ${oneLine(messageOf(error))}${hint}`);
     if (process.env.REVIEW_GATE_DEBUG) console.error(error);

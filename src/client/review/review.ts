@@ -78,14 +78,17 @@ export async function reviewChange(session: Session, prepared: Prepared): Promis
 
   const unfinished = report.secondOpinion?.status === "failed" || (options.prove && report.findings.some(awaitsProof));
   const reusable = report.gaps.length === 0 && !unfinished && !options.prior && !provisional;
-  if (!isStored || stored.createdAt !== last?.createdAt) {
-    await ledger.add("review", { id: report.id, track: shelf, key: reusable ? key : undefined }, report);
-  }
+  const isFiled = isStored && stored.createdAt === last?.createdAt;
+  const labels = { id: report.id, track: shelf, key: reusable ? key : undefined };
+  // A full disk must not cost the report that has just been paid for.
+  const unfiled = isFiled ? undefined : await ledger.add("review", labels, report).catch(messageOf);
   const remarks = [
+    unfiled &&
+      `This report is not in the ledger (${unfiled}), so the next pass will not know of it. Make room, and run it again.`,
     isStored && "This change was completely reviewed before, and this is that result.",
     options.selfAuthored &&
       "The change is self-authored, so this pass is convention-checking, not an independent review.",
     ...(prepared.bundle?.missing ?? []).map((path) => `The bundle names ${path}, which was not found.`),
-  ].filter((remark) => typeof remark === "string");
+  ].filter((remark): remark is string => Boolean(remark));
   return { ...report, notices: [...prepared.notices, ...remarks, ...report.notices] };
 }

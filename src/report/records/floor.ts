@@ -130,7 +130,7 @@ const LAYOUT = [
   ...[SECTIONS.strengths, SECTIONS.closed, SECTIONS.verdict, SECTIONS.dropped, ...CLOSING_SECTIONS],
 ];
 
-export const floorRecorder: HandoffRecorder = {
+export const floorRecorder: Recorder = {
   markdown: (report) => laidOut(report, LAYOUT),
   files: { [HANDOFF]: HandoffRecord, [ESCALATIONS]: null },
   record,
