@@ -4,8 +4,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ApplicationFailure } from "@temporalio/common";
 import { TestWorkflowEnvironment } from "@temporalio/testing";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ledgerOf } from "../src/activities/state/ledger.ts";
 import { waitActivities } from "../src/activities/waits.ts";
 import { WAITS_WORKER } from "../src/client/waits.ts";
@@ -205,8 +206,9 @@ describe.each([
 
   test("keeps a decision in its history when the worker cannot write the ledger", async () => {
     const wait = await open({ served: false });
-    const full = () => Promise.reject(new Error("The disk is full."));
-    onTestFinished(await wait.attend({ archivePlan: full, archiveQuestion: full }));
+    // After a retried local activity, the SDK prints a panic if its worker stops and the process lives on.
+    const full = () => Promise.reject(ApplicationFailure.nonRetryable("The disk is full."));
+    await wait.attend({ archivePlan: full, archiveQuestion: full });
     await wait.signal("override", "Accepted");
     expect((await wait.handle.result()).decision.reason).toBe("Accepted");
   });
