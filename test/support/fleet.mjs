@@ -69,7 +69,7 @@ export const payloadsIn = (value) =>
       : Object.values(value).flatMap(payloadsIn);
 
 /** Makes a bare copy of the project its origin, and gives the file URL. */
-export function addOrigin(project) {
+function addOrigin(project) {
   const path = join(project.root, "team", "meter.git");
   project.git("clone", "--quiet", "--bare", ".", path);
   project.git("remote", "add", "origin", pathToFileURL(path).href);
