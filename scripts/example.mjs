@@ -51,8 +51,8 @@ export async function reviewExample(name) {
   console.log(
     live
       ? `Reviewing examples/${name} with the model.`
-      : `No ANTHROPIC_API_KEY is set, so no model is asked: the replies come from examples/${name}/replies.json.\n` +
-          "Git, Temporal and the rules run for real. The cost shown is not charged.",
+      : "No ANTHROPIC_API_KEY is set, so no model is asked and nothing is charged.\n" +
+          `The replies come from examples/${name}/replies.json; the rest is real.`,
   );
   setUp();
 

@@ -9,7 +9,7 @@ import { TestWorkflowEnvironment } from "@temporalio/testing";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ledgerOf } from "../src/activities/state/ledger.ts";
 import { waitActivities } from "../src/activities/waits.ts";
-import { WAITS_WORKER } from "../src/client/waits.ts";
+import { WAITS_WORKER } from "../src/client/temporal.ts";
 import { modelNamed } from "../src/gate/prices.ts";
 import { NO_USAGE } from "../src/gate/usage.ts";
 import { createWorker, installRuntime } from "../src/worker/worker.ts";

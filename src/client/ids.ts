@@ -17,3 +17,6 @@ export const planId = (repository: string, branch: string, plan: string): string
 
 export const scheduleId = (repository: string, branch: string): string =>
   `nightly-${repositoryTag(repository)}-${digest(branch, 6)}`;
+
+/** Where a branch's reviews are filed: whole ones, and narrowed ones. */
+export const shelvesOf = (track: string): [string, string] => [track, `${track} (narrowed)`];

@@ -47,6 +47,16 @@ export interface Temporal {
   close(): Promise<void>;
 }
 
+/**
+ * Without a cache, a query that meets a local activity evicts the workflow, and its next task can hang until it times
+ * out. With one, a worker that is killed holds up the next for the time given here.
+ */
+export const WAITS_WORKER = {
+  maxCachedWorkflows: 20,
+  stickyQueueScheduleToStartTimeout: "1s",
+  enableNonLocalActivities: false,
+} as const;
+
 const RUN_MARK = "run.";
 
 /** Nobody else polls a dead command's queue, so its runs would stand until they timed out. */
@@ -124,8 +134,7 @@ export async function connectTemporal(session: Session, cluster: Cluster): Promi
       return result;
     },
     async attend() {
-      // With no cache there is no sticky queue, which would hold up the next command after this one has gone.
-      await serve(WAITS_QUEUE, { maxCachedWorkflows: 0, enableNonLocalActivities: false });
+      await serve(WAITS_QUEUE, WAITS_WORKER);
     },
     async draft() {
       await serve(DRAFTS_QUEUE, { workflowBundle: undefined });

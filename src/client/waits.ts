@@ -29,16 +29,6 @@ interface Seen<T extends Wait> {
 /** A worker that dies with a task in hand holds the workflow up for this long. */
 export const WAIT_OPTIONS = { taskQueue: WAITS_QUEUE, workflowTaskTimeout: "5s" } as const;
 
-/**
- * Without a cache, a query that meets a local activity evicts the workflow, and its next task can hang until it times
- * out. With one, a worker that is killed holds up the next for the time given here.
- */
-export const WAITS_WORKER = {
-  maxCachedWorkflows: 20,
-  stickyQueueScheduleToStartTimeout: "1s",
-  enableNonLocalActivities: false,
-} as const;
-
 const POLL_MS = 300;
 const ANSWER_MS = 60_000;
 
@@ -60,7 +50,7 @@ const isWaiting = (wait: Wait): boolean => (isPlan(wait) ? isOpen(wait) : wait.s
 
 /** Null while it weighs an answer. One that is no longer waiting is about to end, and that is waited for. */
 async function stateOf<T extends Wait>(temporal: Temporal, handle: WorkflowHandle): Promise<T | null> {
-  await temporal.serve(WAITS_QUEUE, WAITS_WORKER);
+  await temporal.attend();
   const state = await handle.query<T | null>(STATE_QUERY);
   return state && !isWaiting(state) ? handle.result() : state;
 }
@@ -92,7 +82,7 @@ export async function watch<T extends Wait>(
   { signal, runId }: { signal?: AbortSignal; runId?: string } = {},
 ): Promise<Seen<T> | null> {
   const temporal = await session.temporal();
-  await temporal.serve(WAITS_QUEUE, WAITS_WORKER);
+  await temporal.attend();
   let last = { runId, historyLength: 0 };
   for (;;) {
     try {

@@ -5,8 +5,6 @@ import { type Accepted, Desk, records } from "./desk.ts";
 import type { QuestionInput } from "./messages.ts";
 import { decisionText, ignoredText, invitation, showPage, verbatim } from "./page.ts";
 
-export type Asking = QuestionInput & Pick<Question, "subject">;
-
 const HEADLINES = {
   open: "This review did not pass, and waits for your decision",
   answered: "Decided",
@@ -18,7 +16,7 @@ const HEADLINES = {
  * The question that a blocked or incomplete review leaves open. It can wait for days across upgrades, so a change to
  * the order of its steps needs `patched`. Cancelling the workflow withdraws the question.
  */
-export async function reviewQuestion({ page, dismissible, waitMs, ...about }: Asking): Promise<Question> {
+export async function reviewQuestion({ page, dismissible, waitMs, ...about }: QuestionInput): Promise<Question> {
   const { workflowId: id, runId, startTime } = workflowInfo();
   const deadlineMs = startTime.getTime() + waitMs;
   const answers = { accepted: [], ignored: [] };

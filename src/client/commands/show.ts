@@ -7,9 +7,10 @@ import { planReportOf } from "../../gate/plan-report.ts";
 import { isOpen } from "../../gate/plan-rules.ts";
 import { type Format, renderReport, type Terminal } from "../../report/formats.ts";
 import { renderPlan } from "../../report/plan/formats.ts";
+import { shelvesOf } from "../ids.ts";
 import type { OutputFlags } from "../options.ts";
 import { print } from "../output.ts";
-import { questionNamed, shelvesOf } from "../review/decided.ts";
+import { questionNamed } from "../review/decided.ts";
 import type { Session } from "../session.ts";
 
 interface Search {

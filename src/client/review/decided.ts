@@ -8,15 +8,12 @@ import { covers, type Question, type Subject } from "../../gate/question.ts";
 import type { Decision, Report, Usage } from "../../gate/report.ts";
 import { addUsage } from "../../gate/usage.ts";
 import { isOpen } from "../../report/finding-words.ts";
-import { reviewIdPrefix } from "../ids.ts";
+import { reviewIdPrefix, shelvesOf } from "../ids.ts";
 import type { Session } from "../session.ts";
 import { identify } from "./assemble.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Asked } from "./questions.ts";
 import { reviewChange } from "./review.ts";
-
-/** Where a branch's reviews are filed: whole ones, and narrowed ones. */
-export const shelvesOf = (track: string): string[] => [track, `${track} (narrowed)`];
 
 /** Each question as it last stood. A question can be asked again, and its earlier records keep their answers. */
 async function questionsIn(ledger: Ledger, labels: { id?: string; track?: string }): Promise<Question[]> {

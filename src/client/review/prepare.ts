@@ -10,6 +10,7 @@ import { type Ledger, ledgerOf } from "../../activities/state/ledger.ts";
 import { rulesDigest } from "../../activities/survey.ts";
 import type { Job, ReviewRequest } from "../../gate/survey.ts";
 import { abridged } from "../../gate/text.ts";
+import { shelvesOf } from "../ids.ts";
 import type { Session } from "../session.ts";
 import { readBundle } from "./bundle.ts";
 import { circumstancesOf, policySpecs } from "./circumstances.ts";
@@ -92,7 +93,7 @@ export async function prepare(session: Session, options: ReviewOptions): Promise
   return {
     ...{ ...selection, options, repository, job, view, narrowing, bundle, remote, further },
     ledger: ledgerOf(home, repository.identity),
-    shelf: narrowing ? `${selection.track} (narrowed)` : selection.track,
+    shelf: shelvesOf(selection.track)[narrowing ? 1 : 0],
     key: digest([
       baseTree,
       headTree,

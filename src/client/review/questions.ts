@@ -5,7 +5,7 @@ import type { Report } from "../../gate/report.ts";
 import { isOpen, locationOf } from "../../report/finding-words.ts";
 import { reviewLabels, reviewPage } from "../../report/plan/pages.ts";
 import { howToDecide } from "../../report/report-words.ts";
-import type { Asking } from "../../workflows/question.ts";
+import type { QuestionInput } from "../../workflows/messages.ts";
 import { reviewIdPrefix } from "../ids.ts";
 import type { Session } from "../session.ts";
 import { archive, ifNotFound, linkTo, lookAt, WAIT_OPTIONS, watch, whereToAnswer } from "../waits.ts";
@@ -55,7 +55,7 @@ async function open(session: Session, prepared: Prepared, report: Report, subjec
     finding,
     fingerprints: claims.every(({ anchored }) => anchored) ? unique(claims.map((each) => each.fingerprint)) : [],
   }));
-  const input: Asking = { ...about, page: reviewPage(report), dismissible, waitMs: LIMITS.decisionMs };
+  const input: QuestionInput = { ...about, page: reviewPage(report), dismissible, waitMs: LIMITS.decisionMs };
   const temporal = await session.temporal();
   const { firstExecutionRunId: runId } = await temporal.client.workflow.start("reviewQuestion", {
     ...WAIT_OPTIONS,

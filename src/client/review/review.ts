@@ -74,7 +74,7 @@ export async function reviewChange(session: Session, prepared: Prepared): Promis
     provisional = survey.provisional;
     report = await assemble(prepared, survey, await hear(session, request, survey, prepared));
   }
-  report = identify(report, prepared, last);
+  report = identify(report, prepared, options.fresh ? null : last);
 
   const unfinished = report.secondOpinion?.status === "failed" || (options.prove && report.findings.some(awaitsProof));
   const reusable = report.gaps.length === 0 && !unfinished && !options.prior && !provisional;
