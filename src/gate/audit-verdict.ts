@@ -6,7 +6,7 @@ import { BLOCKING_LEVELS } from "./judge.ts";
 import { byPlace, findingId, findingOf } from "./merge.ts";
 import { tiered } from "./policies/tiered.ts";
 import { bySeverity } from "./severity.ts";
-import { compareText, count } from "./text.ts";
+import { compareText, count, grouped } from "./text.ts";
 
 const TREND_POINTS = 90;
 const STATES = ["new", "persisting", "resolved"] as const;
@@ -62,7 +62,7 @@ export function finishAudit(audit: Audit, { failOn, unread }: Pick<AuditPlan, "f
   return {
     ...{ ...audit, sightings, lastId, verdict },
     outcome: BLOCKING_LEVELS[failOn].includes(level) ? "blocked" : complete ? "passed" : "incomplete",
-    justification: `${added} new, ${persisting} persisting and ${resolved} resolved. Only new findings count. Covered: ${filesRead.toLocaleString("en-US")} of ${count(files, "file")}.`,
+    justification: `${added} new, ${persisting} persisting and ${resolved} resolved. Only new findings count. Covered: ${grouped(filesRead)} of ${count(files, "file")}.`,
     trend: [...audit.trend, point].slice(-TREND_POINTS),
   };
 }

@@ -1,5 +1,5 @@
-import { hash } from "./hash.ts";
 import { sum } from "./collections.ts";
+import { hash } from "./hash.ts";
 
 /** A file's diff, or one part of a huge one. */
 export interface Piece {

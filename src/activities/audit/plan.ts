@@ -8,9 +8,9 @@ import { byTier, seat } from "../../gate/roster.ts";
 import { shardsOf } from "../../gate/shards.ts";
 import { isNamedAsBinary } from "../../gate/surface.ts";
 import type { Job } from "../../gate/survey.ts";
-import { count } from "../../gate/text.ts";
+import { count, grouped } from "../../gate/text.ts";
 import type { Sorted } from "../change/exclusion.ts";
-import { contextFor } from "../change/shard-text.ts";
+import { contextFor, grouped } from "../change/shard-text.ts";
 import type { View } from "../change/view.ts";
 import { digest } from "../digest.ts";
 import { blobSizes, SUBMODULE } from "../git/store.ts";
@@ -92,7 +92,7 @@ export async function planAudit(
   });
   if (shards.length > LIMITS.auditShards || payloadBytes(shards) > LISTING_BYTES) {
     throw new GateError(
-      `The tree makes ${count(shards.length, "shard")}, and the limit is ${LIMITS.auditShards.toLocaleString("en-US")}, or fewer where paths are long. Audit it in parts, by naming paths.`,
+      `The tree makes ${count(shards.length, "shard")}, and the limit is ${grouped(LIMITS.auditShards)}, or fewer where paths are long. Audit it in parts, by naming paths.`,
     );
   }
   const unread = await unreadAmong(view, files, withFindings);

@@ -14,7 +14,7 @@ export const NO_WORKER =
 
 export const hasWorker = async (client: Client): Promise<boolean> => (await fleetWorkers(client)).length > 0;
 
-export const describeSchedule = (client: Client, id: string): Promise<ScheduleDescription | null> =>
+const describeSchedule = (client: Client, id: string): Promise<ScheduleDescription | null> =>
   client.schedule
     .getHandle(id)
     .describe()

@@ -5,7 +5,7 @@ import type { Finding } from "../../gate/finding.ts";
 import { policyNamed } from "../../gate/policies/index.ts";
 import { bySeverity } from "../../gate/severity.ts";
 import { folderOf } from "../../gate/surface.ts";
-import { compareText, count } from "../../gate/text.ts";
+import { compareText, count, grouped } from "../../gate/text.ts";
 import { dollars } from "../../gate/usage.ts";
 import { isOpen, locationOf } from "../finding-words.ts";
 import { badge, findingCard, findingLink } from "../html-finding.ts";
@@ -65,7 +65,7 @@ function folderRow([folder, findings]: [string, Finding[]]): Content[] {
 
 function coverageOf({ audit, gaps, files: listed }: AuditReport): Content {
   const { files, filesRead, shards, shardsRead } = audit.coverage;
-  const words = `${filesRead.toLocaleString("en-US")} of ${count(files, "file")}, in ${shardsRead} of ${count(shards, "shard")}`;
+  const words = `${grouped(filesRead)} of ${count(files, "file")}, in ${shardsRead} of ${count(shards, "shard")}`;
   const missing = [...gaps.map(({ reason }) => reason), ...filesLeftOut(listed, 0).map(({ heading }) => heading)];
   return [html`<p><meter max="${files}" value="${filesRead}"></meter> ${words}</p>`, list(missing.map(inline))];
 }
