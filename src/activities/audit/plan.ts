@@ -10,7 +10,7 @@ import { isNamedAsBinary } from "../../gate/surface.ts";
 import type { Job } from "../../gate/survey.ts";
 import { count, grouped } from "../../gate/text.ts";
 import type { Sorted } from "../change/exclusion.ts";
-import { contextFor, grouped } from "../change/shard-text.ts";
+import { contextFor } from "../change/shard-text.ts";
 import type { View } from "../change/view.ts";
 import { digest } from "../digest.ts";
 import { blobSizes, SUBMODULE } from "../git/store.ts";
