@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/setup.ts",
     include: ["test/**/*.test.ts"],
+    // The slow tests mostly wait on other processes.
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

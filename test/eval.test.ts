@@ -84,10 +84,10 @@ test("a case that is blocked but not fully reviewed is incomplete, and the exit 
 });
 
 test("the budget is for the whole run", async () => {
-  // At a dollar for 1,000 tokens out, a request reserves $32, and this answer costs over $10.
+  // At a dollar for 1,000 tokens out, a request reserves at least $8, and this answer costs over $10.
   const config = "budgetUsd: 100\nprices: { claude-sonnet-5-6: { input: 0, output: 1000, cacheRead: 0 } }\n";
   const project = await aSuite(() => ({ ...PASS, text: "word ".repeat(10_000) }), { ".review-gate.yaml": config });
-  const { code, json } = await project.evaluate("--rules-from", "HEAD", "--reviewer", "architect", "--budget", "40");
+  const { code, json } = await project.evaluate("--rules-from", "HEAD", "--reviewer", "architect", "--budget", "17");
   expect([code, results(json), json.cases[1].gaps[0].cause]).toEqual([2, ["missed", "incomplete"], "budget"]);
   expect(project.model.requests).toHaveLength(1);
 });

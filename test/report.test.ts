@@ -68,7 +68,7 @@ describe("text", () => {
   test("a clean pass is short", async () => {
     expect(await text(aReport(), PIPE)).toMatchInlineSnapshot(`
       "Review: feature against main
-      1 file · tiered policy · claude-sonnet-5-6 · review-5c1e09ab
+      1 file · tiered policy · claude-sonnet-5-6 · no second opinion · review-5c1e09ab
 
       Reviewed by architect.
 
