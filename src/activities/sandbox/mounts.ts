@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 /** What a sandbox is made of. */
 export interface Layout {
@@ -23,6 +23,17 @@ const SYSTEM = [
   ...["/usr/local/go", "/etc/alternatives", "/etc/ld.so.cache", process.execPath],
 ];
 
+/** A `node` from conda or Homebrew keeps its libraries outside the system's folders. */
+function librariesOfNode(): string[] {
+  // Otherwise the report looks up a name for every open socket.
+  Object.assign(process.report, { excludeNetwork: true });
+  const { sharedObjects } = process.report.getReport() as { sharedObjects: string[] };
+  return sharedObjects
+    .filter((path) => /^\/.*\.so[.\d]*$/.test(path))
+    .map((path) => resolve(path))
+    .filter((path) => !SYSTEM.some((shown) => path.startsWith(`${shown}/`)));
+}
+
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin";
 
 export const probePath = ({ root }: Layout): string =>
@@ -41,7 +52,7 @@ export function mountsFor({ root, dependencies, hidden }: Layout): string[] {
     .map((path) => realpathSync(path))
     .filter((path) => [...SYSTEM, ...dependencies].some((shown) => path.startsWith(`${shown}/`)));
   const mounts = [
-    ...[...SYSTEM, ...dependencies].map(readOnly),
+    ...[...SYSTEM, ...librariesOfNode(), ...dependencies].map(readOnly),
     ...covered.map((path) => memory(path, MB)),
     { path: "/proc", args: ["--proc", "/proc"] },
     { path: "/dev", args: ["--dev", "/dev"] },
