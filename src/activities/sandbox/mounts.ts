@@ -34,6 +34,8 @@ function librariesOfNode(): string[] {
     .filter((path) => !SYSTEM.some((shown) => path.startsWith(`${shown}/`)));
 }
 
+let nodeLibraries: string[] | undefined;
+
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin";
 
 export const probePath = ({ root }: Layout): string =>
@@ -45,6 +47,7 @@ export const probePath = ({ root }: Layout): string =>
 
 /** Bubblewrap's arguments for a file system that starts empty. All that can be written is in memory, and bounded. */
 export function mountsFor({ root, dependencies, hidden }: Layout): string[] {
+  nodeLibraries ??= librariesOfNode();
   const readOnly = (path: string) => ({ path, args: ["--ro-bind-try", path, path] });
   const memory = (path: string, bytes: number) => ({ path, args: ["--size", `${bytes}`, "--tmpfs", path] });
   const covered = hidden
@@ -52,7 +55,7 @@ export function mountsFor({ root, dependencies, hidden }: Layout): string[] {
     .map((path) => realpathSync(path))
     .filter((path) => [...SYSTEM, ...dependencies].some((shown) => path.startsWith(`${shown}/`)));
   const mounts = [
-    ...[...SYSTEM, ...librariesOfNode(), ...dependencies].map(readOnly),
+    ...[...SYSTEM, ...nodeLibraries, ...dependencies].map(readOnly),
     ...covered.map((path) => memory(path, MB)),
     { path: "/proc", args: ["--proc", "/proc"] },
     { path: "/dev", args: ["--dev", "/dev"] },
