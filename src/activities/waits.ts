@@ -2,7 +2,7 @@ import { Context } from "@temporalio/activity";
 import type { Payload } from "@temporalio/common";
 import type { temporal } from "@temporalio/proto";
 import type { Question } from "../gate/decisions/question.ts";
-import { standingWithout, type VerdictBasis } from "../gate/decisions/verdict-basis.ts";
+import { conclusionWithout, type VerdictBasis } from "../gate/decisions/verdict-basis.ts";
 import type { PlanLoop } from "../gate/plan/loop.ts";
 import { planReportOf } from "../gate/plan/report.ts";
 import { planPage } from "../report/markdown/workflow-pages.ts";
@@ -99,7 +99,8 @@ export function waitActivities(home: string, { mayAnswer, isShared }: WaitOption
     async archiveQuestion(question: Question) {
       if (await isOurs("question", question)) await archiveQuestion(home, question);
     },
-    standingWithout: async (basis: VerdictBasis, ids: string[]) => standingWithout(basis, ids),
+    // Waiting questions have this name in their histories.
+    standingWithout: async (basis: VerdictBasis, ids: string[]) => conclusionWithout(basis, ids),
     renderPlanPage: async (loop: PlanLoop) => planPage(planReportOf(loop)),
   };
 }

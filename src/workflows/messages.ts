@@ -84,7 +84,7 @@ export interface ShownFinding {
 }
 
 /** Release 0.1 gave none of the optional fields, and had the whole review in `page`. */
-export interface QuestionInput extends Pick<Question, "repository" | "track" | "subject" | "standing"> {
+export interface QuestionInput extends Pick<Question, "repository" | "track" | "subject" | "conclusion"> {
   /** What was reviewed and what was not, in Markdown. */
   page: string;
   gaps?: string[];

@@ -1,7 +1,7 @@
 import { CancellationScope, defineQuery, patched, setHandler, workflowInfo } from "@temporalio/workflow";
 import { type Answer, REVIEW_CHOICES } from "../gate/decisions/answer.ts";
+import { passesByDismissal } from "../gate/decisions/dismissal-effect.ts";
 import type { Ignored, Question } from "../gate/decisions/question.ts";
-import { passesByDismissal } from "../gate/decisions/standing.ts";
 import { type AcceptedAnswer, AnswerInbox, localActivities } from "./decisions/inbox.ts";
 import { showQuestion } from "./decisions/question-page.ts";
 import { unlessReset } from "./decisions/reset.ts";
@@ -16,7 +16,7 @@ const NEEDS_ID = "dismiss needs the id of an open finding";
 export const reviewQuestion = (input: QuestionInput): Promise<Question> => unlessReset(() => ask(input));
 
 async function ask(input: QuestionInput): Promise<Question> {
-  const { repository, track, subject, standing, dismissible, basis, waitMs } = input;
+  const { repository, track, subject, conclusion, dismissible, basis, waitMs } = input;
   const { workflowId: id, firstExecutionRunId: runId, startTime } = workflowInfo();
   const deadlineMs = startTime.getTime() + waitMs;
   const question: Question = {
@@ -28,7 +28,7 @@ async function ask(input: QuestionInput): Promise<Question> {
     state: "open",
     decision: null,
     dismissed: [],
-    standing,
+    conclusion,
     expiresAt: new Date(deadlineMs).toISOString(),
     answers: { accepted: [], ignored: [] },
   };
@@ -66,11 +66,11 @@ async function ask(input: QuestionInput): Promise<Question> {
     for (const each of dismissible) {
       if (findings.includes(each.finding)) question.dismissed.push({ ...each, by, reason, at, channel });
     }
-    question.standing = undefined;
+    question.conclusion = undefined;
     if (!basis || !patched("standing")) return;
     // As an activity it is in the history, which then still replays after a policy has changed.
     const ids = question.dismissed.map(({ finding }) => finding);
-    question.standing = await localActivities.standingWithout(basis, ids).catch(() => undefined);
+    question.conclusion = await localActivities.standingWithout(basis, ids).catch(() => undefined);
   }
 
   function onIgnored(ignored: Ignored) {

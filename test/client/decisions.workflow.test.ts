@@ -82,11 +82,14 @@ describe("a review's question", () => {
 
     const { json } = await decide(project, id, "dismiss", "CR-001,", "CR-002", "--format", "json");
     const [gate] = (await project.run(["status", "--format", "json"])).json;
-    expect(gate).toMatchObject({ waitsFor: "review", standing: expect.stringContaining("the next review passes") });
+    expect(gate).toMatchObject({
+      waitsFor: "review",
+      dismissalEffect: expect.stringContaining("the next review passes"),
+    });
     expect((await decide(project, id, "cancel")).stderr).toContain("already let this change pass");
 
     const { verdict, outcome, justification } = (await project.review()).json;
-    expect([outcome, json.standing]).toEqual(["passed", { verdict, outcome, justification }]);
+    expect([outcome, json.conclusion]).toEqual(["passed", { verdict, outcome, justification }]);
     expect((await project.run(["show"])).stdout).toMatch(/architect +tier 1 +PASS +2 dismissed/);
   });
 

@@ -1,6 +1,6 @@
 // How far a person's answer reaches, and how little has to be typed for it.
 import { expect, test } from "vitest";
-import { mayTakeOver } from "../../src/activities/review/dismissal-authority.ts";
+import { mayAdopt } from "../../src/activities/review/dismissal-authority.ts";
 import { byReviewer, code, codeLine, finds, flaw } from "../support/fixtures.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
 import { anInProcessPull } from "../support/in-process-pull.ts";
@@ -202,7 +202,7 @@ test("a dismissal in a pull request into an unguarded branch passes no other rev
 });
 
 test("approvers count only by a name that a host vouches for", () => {
-  const taker = { approvers: ["@Lead"], selfOverride: true, track: "#2", isBinding: true };
-  const takes = (by, isComment) => mayTakeOver(taker, { track: "#1", by, isComment });
+  const adopting = { approvers: ["@Lead"], selfOverride: true, track: "#2", isBinding: true };
+  const takes = (by, isComment) => mayAdopt(adopting, { track: "#1", by, isComment });
   expect([takes("lead", true), takes("lead", false), takes("developer", true)]).toEqual([true, false, false]);
 });

@@ -36,10 +36,10 @@ export function giteaClient({ address, token, fetch }: Connection) {
     get: async <T>(path: string): Promise<T> => jsonIn(await send("GET", path), caller),
     post: async <T>(path: string, body: object): Promise<T> => jsonIn(await send("POST", path, body), caller),
     patch: async <T>(path: string, body: object): Promise<T> => jsonIn(await send("PATCH", path, body), caller),
-    /** For a request whose answer's status says something. */
+    /** For a request whose response's status says something. */
     send: async <T>(method: string, path: string, body: object): Promise<{ status: number; data: T }> => {
-      const answer = await send(method, path, body);
-      return { status: answer.status, data: jsonIn(answer, caller) };
+      const response = await send(method, path, body);
+      return { status: response.status, data: jsonIn(response, caller) };
     },
 
     /** Reads until a page brings nothing new. Some lists have no Link header, and some come whole on every page. */

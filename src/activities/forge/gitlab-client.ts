@@ -25,11 +25,11 @@ export function gitlabClient({ address, token, fetch }: Connection) {
   ) {
     const query = searchParams ? `?${searchParams}` : "";
     const url = `${prefixUrl.replace(/\/+$/, "")}/${endpoint}${query}`;
-    const answer = await request(url, { method, headers, body });
+    const response = await request(url, { method, headers, body });
     return {
-      status: answer.status,
-      headers: Object.fromEntries(answer.headers),
-      body: jsonIn(answer, caller),
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      body: jsonIn(response, caller),
     };
   }
   const requesterFn = createRequesterFn(async (_, options) => options, send);

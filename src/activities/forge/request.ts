@@ -4,7 +4,7 @@ import { type Caller, ForgeError, RETRY_LIMITS } from "./errors.ts";
 
 const TOO_MANY_REQUESTS = 429;
 
-interface Answer {
+interface HostResponse {
   status: number;
   headers: Headers;
   text: string;
@@ -22,7 +22,7 @@ function messageIn(text: string): string {
 
 /** Only a rate limit is retried: any other failed write may have gone through. */
 export function requester(fetch: typeof globalThis.fetch, caller: Caller) {
-  async function sendOnce(url: string, init: RequestInit): Promise<Answer> {
+  async function sendOnce(url: string, init: RequestInit): Promise<HostResponse> {
     try {
       const signal = AbortSignal.timeout(RETRY_LIMITS.requestMs);
       // A redirect would take the token's header along to another host.
@@ -38,11 +38,11 @@ export function requester(fetch: typeof globalThis.fetch, caller: Caller) {
     }
   }
 
-  return async (url: string, init: RequestInit): Promise<Answer> => {
+  return async (url: string, init: RequestInit): Promise<HostResponse> => {
     for (let retries = 0; ; retries++) {
-      const answer = await sendOnce(url, init);
-      const { status, headers, text } = answer;
-      if (status < 300) return answer;
+      const response = await sendOnce(url, init);
+      const { status, headers, text } = response;
+      if (status < 300) return response;
       const seconds = Number(headers.get("retry-after")) || 60;
       const isWithinLimits = seconds <= RETRY_LIMITS.seconds && retries < RETRY_LIMITS.retries;
       if (status !== TOO_MANY_REQUESTS || !isWithinLimits) throw new ForgeError(messageIn(text), caller, status);
@@ -52,7 +52,7 @@ export function requester(fetch: typeof globalThis.fetch, caller: Caller) {
 }
 
 /** A server's address that leads to a login page, or to another program, answers with something else. */
-export function jsonIn({ text }: Answer, caller: Caller) {
+export function jsonIn({ text }: HostResponse, caller: Caller) {
   try {
     return text ? JSON.parse(text) : null;
   } catch {

@@ -20,7 +20,7 @@ async function factsOf(
   { hosted, restored, ledger, change }: PullRequestJob,
   recalled: Recalled,
 ): Promise<Omit<PullRequestFacts, "override">> {
-  const { shown, heard, heardInThreads, replies, refused, ignored, warnings } = restored;
+  const { shown, lastHandledId, handledInThreads, replies, refused, ignored, warnings } = restored;
   const { memory, lost } = recalled;
   const inLedger = (await questionsOn(ledger, change.track)).flatMap(({ dismissed }) => dismissed);
   return {
@@ -34,8 +34,8 @@ async function factsOf(
       warnings: shown.warnings,
     },
     dismissed: uniqueBy([...restored.dismissed, ...inLedger], ({ finding, at }) => `${finding} ${at}`),
-    heard,
-    heardInThreads,
+    lastHandledId,
+    handledInThreads,
     replies,
     refused,
     warnings,

@@ -8,6 +8,7 @@ import type { Memory, Refusal } from "../../gate/publishing/memory.ts";
 import { needsComment, type Reply } from "../../gate/publishing/reply.ts";
 import { isShownAs } from "../../gate/publishing/threads.ts";
 import type { Report } from "../../gate/review/report.ts";
+import type { PullRequestFacts } from "../../gate/review/run/loaded-history.ts";
 import { threadHeading } from "../../report/comments/inline.ts";
 import { findingIn, isByGate } from "../forge/markers.ts";
 import { remembered } from "../remembered.ts";
@@ -17,7 +18,7 @@ import type { HostedPull } from "./locate.ts";
 import type { Recalled } from "./recall.ts";
 import { owedReplies } from "./replies.ts";
 
-export interface NewCommands extends Pick<Memory, "heard" | "heardInThreads" | "replies"> {
+export interface NewCommands extends Pick<PullRequestFacts, "lastHandledId" | "handledInThreads" | "replies"> {
   commands: CommandResults;
   /** Whether someone with write access has written one. */
   hasAny: boolean;
@@ -41,9 +42,9 @@ function findingOfThread({ thread }: Comment, { threadComments }: Recalled, repo
 }
 
 /** A comment that waits in a pending review gets its id before it is published, so those in threads are listed singly. */
-function unheardIn({ comments, threadComments, memory }: Recalled): Comment[] {
+function unhandledIn({ comments, threadComments, memory }: Recalled): Comment[] {
   const inConversation = comments.filter(({ id }) => id > (memory?.heard ?? 0));
-  const inThreads = threadComments.filter(({ id }) => !memory?.heardInThreads.includes(id));
+  const inThreads = threadComments.filter(({ id }) => !memory?.handledInThreads.includes(id));
   return [...inConversation, ...inThreads].filter((comment) => !isByGate(comment));
 }
 
@@ -65,7 +66,7 @@ export async function readNewCommands(
   const fromWriters: CommandComment[] = [];
   const ignored: Refusal[] = [];
   // A merge queue's job writes no summary, and so could not say what it had honoured.
-  for (const comment of event.kind === "queue" ? [] : unheardIn(recalled)) {
+  for (const comment of event.kind === "queue" ? [] : unhandledIn(recalled)) {
     const commands = commandsIn(comment.body);
     if (commands.length === 0) continue;
     const role = await roleOf(comment.author);
@@ -94,8 +95,8 @@ export async function readNewCommands(
     hasAny: fromWriters.length > 0,
     refused: replies.flatMap(refusalsIn),
     ignored,
-    heard: Math.max(memory?.heard ?? 0, ...inConversation),
-    heardInThreads: [...(memory?.heardInThreads ?? []), ...inThreads],
+    lastHandledId: Math.max(memory?.heard ?? 0, ...inConversation),
+    handledInThreads: [...(memory?.handledInThreads ?? []), ...inThreads],
     replies: owedReplies([...(memory?.replies ?? []), ...replies.filter(needsComment)], recalled),
   };
 }

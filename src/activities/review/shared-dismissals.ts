@@ -8,7 +8,7 @@ import type { View } from "../change/view.ts";
 import { commitsSince } from "../git/ancestry.ts";
 import { auditAnswersTrack, isUnguardedTrack } from "../ids.ts";
 import { allDismissals, type FiledDismissal } from "../state/dismissal-index.ts";
-import { mayTakeOver } from "./dismissal-authority.ts";
+import { mayAdopt } from "./dismissal-authority.ts";
 import { recordedDismissal } from "./dismissals.ts";
 import { type OpenChange, tracksOf } from "./earlier-reviews.ts";
 
@@ -42,7 +42,7 @@ const withCode = (filed: readonly FiledDismissal[]): FiledDismissal[] => filed.f
 export async function sharedDismissals(open: OpenChange): Promise<RecordedDismissal[]> {
   const { home, change, root, branch, view } = open;
   const { approvers, selfOverride } = view.rules.config;
-  const taker = {
+  const adopting = {
     approvers,
     selfOverride,
     track: change.track,
@@ -50,7 +50,7 @@ export async function sharedDismissals(open: OpenChange): Promise<RecordedDismis
   };
   const tracks = tracksOf(branch);
   const all = await allDismissals(home, change.repository);
-  const others = all.filter((each) => !tracks.includes(each.track) && mayTakeOver(taker, each));
+  const others = all.filter((each) => !tracks.includes(each.track) && mayAdopt(adopting, each));
   if (others.length === 0) return [];
 
   const near = await nearChange(view, withCode(others));

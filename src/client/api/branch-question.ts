@@ -4,7 +4,7 @@ import { takesDismissalsDirectly } from "../../activities/review/file-dismissals
 import { type Ledger, ledgerOf } from "../../activities/state/ledger.ts";
 import { auditReportOf } from "../../gate/audit/report.ts";
 import { type Choice, PLAN_CHOICES, REVIEW_CHOICES, readAnswer } from "../../gate/decisions/answer.ts";
-import { needsAnswer } from "../../gate/decisions/standing.ts";
+import { needsAnswer } from "../../gate/decisions/dismissal-effect.ts";
 import { GateError } from "../../gate/errors.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";

@@ -14,7 +14,7 @@ import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
 import { costIn, type Payment } from "../../gate/stats/totals.ts";
-import { type Answer, answerText, outcomeText, replyComment } from "../../report/comments/reply.ts";
+import { type AskResult, answerText, outcomeText, replyComment } from "../../report/comments/reply.ts";
 import type { Session } from "../session.ts";
 
 interface Answering {
@@ -27,7 +27,7 @@ interface Answering {
   payments: Payment[];
 }
 
-async function answerTo(question: CommandOutcome & { kind: "question" }, answering: Answering): Promise<Answer> {
+async function answerTo(question: CommandOutcome & { kind: "question" }, answering: Answering): Promise<AskResult> {
   const { session, change, report, payments } = answering;
   const finding = report.findings.filter(isOpen).find(({ id }) => id === question.finding);
   if (!finding) return { why: "it is no longer open." };
@@ -45,7 +45,7 @@ async function answerTo(question: CommandOutcome & { kind: "question" }, answeri
 }
 
 async function textOf(reply: Reply, answering: Answering): Promise<string> {
-  function failed(error: unknown): Answer {
+  function failed(error: unknown): AskResult {
     answering.session.signal.throwIfAborted();
     answering.session.progress.say(messageOf(error));
     return { why: publicReason(error) };

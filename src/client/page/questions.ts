@@ -10,7 +10,7 @@ import type { AnswerResult, PostedAnswer } from "../../report/html/decisions/vis
 import type { Temporal } from "../../worker/temporal.ts";
 import { AnswerIgnored, sendAnswer } from "../../worker/waiting/answer.ts";
 import { listQuestions } from "../../worker/waiting/gates.ts";
-import { heldBy } from "../../worker/waiting/questions.ts";
+import { questionInputOf } from "../../worker/waiting/questions.ts";
 import { isPlan, type Waiting } from "../../worker/waiting/state.ts";
 
 function listed(state: Waiting, since: string): ListedQuestion {
@@ -47,8 +47,11 @@ async function reportOf({ home }: Temporal, question: Question): Promise<Report 
 }
 
 export async function shownReview(temporal: Temporal, question: Question, runId: string): Promise<ShownReview> {
-  const [held, report] = await Promise.all([heldBy(temporal, question.id, runId), reportOf(temporal, question)]);
-  return { question, runId, held, report };
+  const [copy, report] = await Promise.all([
+    questionInputOf(temporal, question.id, runId),
+    reportOf(temporal, question),
+  ]);
+  return { question, runId, copy, report };
 }
 
 /** Sends the signal that `decide` sends. `onAccepted` gets the state that it leads to. */

@@ -6,8 +6,8 @@ import type { PlanIdentity } from "../plan/rules.ts";
 import type { Decision } from "../review/report.ts";
 import { clip, count, linesOf, visible } from "../text.ts";
 import { PLAN_CHOICES, REVIEW_CHOICES } from "./answer.ts";
+import { dismissalEffect, needsAnswer, passesByDismissal } from "./dismissal-effect.ts";
 import type { Ignored, Question } from "./question.ts";
-import { needsAnswer, passesByDismissal, standingLine } from "./standing.ts";
 
 /** The columns that the list of workflows can show. */
 export const LISTING_COLUMNS = ["State", "Repository", "Subject"] as const;
@@ -126,13 +126,13 @@ export function questionOverview(question: Question, { gaps, findings }: Remaini
     ...gaps.map((reason) => ({ notReviewed: reason })),
     ...findings.map(({ id, line, explanation }) => ({ [id]: line, explanation })),
   ];
-  const { id, repository, track, decision, standing } = question;
+  const { id, repository, track, decision, conclusion } = question;
   const [label, headline] = questionWords(question);
   return {
     about: {
       lastAnswer: refusalLine(refusal),
       state: `${headline}.`,
-      verdict: standingLine(question) || (standing?.verdict ?? undefined),
+      verdict: dismissalEffect(question) || (conclusion?.verdict ?? undefined),
       decision: decisionFields(decision),
       howToAnswer: needsAnswer(question) ? howToAnswer(REVIEW_CHOICES) : undefined,
     },

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Claim } from "../review/findings/finding.ts";
-import { Decision, Report } from "../review/report.ts";
+import { Conclusion, Decision } from "../review/report.ts";
 
 /** An answer that had no effect. */
 const Ignored = z.object({ choice: z.string(), why: z.string(), at: z.string(), receipt: z.string() });
@@ -59,10 +59,6 @@ const Subject = z.object({
 });
 export type Subject = z.infer<typeof Subject>;
 
-/** What a review comes to, before any override. */
-const Standing = Report.pick({ verdict: true, outcome: true, justification: true });
-export type Standing = z.infer<typeof Standing>;
-
 /** The question that a review which did not pass leaves open. Its id is that of the report. */
 export const Question = z.object({
   id: z.string(),
@@ -76,7 +72,7 @@ export const Question = z.object({
   decision: Decision.nullable(),
   dismissed: z.array(Dismissed),
   /** What the next review will say, with these dismissals. Release 0.1 recorded neither this nor `expiresAt`. */
-  standing: Standing.optional(),
+  conclusion: Conclusion.optional(),
   expiresAt: z.string().optional(),
   answers: Answers,
 });

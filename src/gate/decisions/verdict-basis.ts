@@ -3,9 +3,8 @@ import type { VerdictInput } from "../policies/policy.ts";
 import { conclude } from "../review/conclusion.ts";
 import type { Claim, Finding } from "../review/findings/finding.ts";
 import { isOpen } from "../review/findings/merge.ts";
-import type { Report } from "../review/report.ts";
+import type { Conclusion, Report } from "../review/report.ts";
 import type { Survey } from "../review/survey.ts";
-import type { Standing } from "./question.ts";
 
 export type VerdictBasis = VerdictInput & Pick<Survey["settings"], "policy" | "failOn">;
 
@@ -40,7 +39,7 @@ export const verdictBasisOf = (report: Report, { policy, failOn }: Pick<VerdictB
   }) satisfies VerdictBasis;
 
 /** What the review comes to without the findings that have these ids. */
-export function standingWithout(basis: VerdictBasis, dismissedIds: readonly string[]): Standing {
+export function conclusionWithout(basis: VerdictBasis, dismissedIds: readonly string[]): Conclusion {
   const open = basis.open.filter(({ id }) => !dismissedIds.includes(id));
   return conclude(basis, { ...basis, open });
 }

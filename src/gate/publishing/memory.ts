@@ -24,10 +24,10 @@ export const Memory = z.object({
   shownAt: z.string().nullable(),
   decision: Decision.nullable(),
   dismissed: Question.shape.dismissed,
-  /** The id of the last comment in the conversation whose commands were applied or refused. */
+  /** The id of the last comment in the conversation whose commands were applied or refused. Release 0.1 named it. */
   heard: z.int(),
   /** The ids of all such comments in threads. */
-  heardInThreads: z.array(z.int()).default([]),
+  handledInThreads: z.array(z.int()).default([]),
   /** The replies that had not been posted when this was written. */
   replies: z.array(Reply).default([]),
   refused: z.array(Refusal),

@@ -7,7 +7,7 @@ import type { Ruling, VerdictInput } from "../policies/policy.ts";
 import { count } from "../text.ts";
 import type { Finding } from "./findings/finding.ts";
 import { isAboveMinor } from "./findings/severity.ts";
-import type { Outcome, Report } from "./report.ts";
+import type { Conclusion, Outcome } from "./report.ts";
 import type { Survey } from "./survey.ts";
 
 type Settings = Pick<Survey["settings"], "policy" | "failOn">;
@@ -86,10 +86,7 @@ function waiverNote({ level }: Ruling, { failOn }: Settings, outcome: Outcome): 
 }
 
 /** What the policy, `failOn` and the areas make of these open findings. The verdict is always on all of them. */
-export function conclude(
-  settings: Settings,
-  input: VerdictInput,
-): Pick<Report, "outcome" | "verdict" | "justification"> {
+export function conclude(settings: Settings, input: VerdictInput): Conclusion {
   const ruling = rulingOn(input.open, settings, input);
   const outcome = outcomeOf(settings, input);
   const note = areaNote(settings, input) ?? waiverNote(ruling, settings, outcome);

@@ -162,3 +162,7 @@ export const Report = z.object({
   basis: Basis,
 });
 export type Report = z.infer<typeof Report>;
+
+/** What a review comes to, before any override. */
+export const Conclusion = Report.pick({ verdict: true, outcome: true, justification: true });
+export type Conclusion = z.infer<typeof Conclusion>;

@@ -7,7 +7,7 @@ const ANSWER_CHARS = 9000;
 const REASON_CHARS = 400;
 
 /** The model's answer, or why there is none. */
-export type Answer = { answer: string; stands: boolean } | { why: string };
+export type AskResult = { answer: string; stands: boolean } | { why: string };
 
 export function outcomeText(outcome: Exclude<CommandOutcome, { kind: "question" }>): string {
   if (outcome.kind === "done") return inline(outcome.text);
@@ -21,7 +21,7 @@ function fittingBlock(text: string): string {
   return markdown.length <= ANSWER_CHARS ? markdown : fittingBlock(clip(text, Math.floor(text.length * 0.8)));
 }
 
-export function answerText(finding: string, result: Answer): string {
+export function answerText(finding: string, result: AskResult): string {
   const id = inline(finding);
   if ("why" in result) return `There is no answer about ${id}: ${inline(clip(result.why, REASON_CHARS))}`;
   if (result.stands) return blocks([`**${id} stands.** The reviewer's answer:`, fittingBlock(result.answer)]);

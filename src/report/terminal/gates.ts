@@ -1,5 +1,5 @@
+import { dismissalEffect } from "../../gate/decisions/dismissal-effect.ts";
 import type { Ignored, Question } from "../../gate/decisions/question.ts";
-import { standingLine } from "../../gate/decisions/standing.ts";
 import type { Format } from "../formats.ts";
 import { toJson } from "../json.ts";
 import { inline, markdownFile, textTable } from "../markdown/text.ts";
@@ -19,7 +19,7 @@ export interface Gate {
   waitsFor: "decision" | "edit" | "review" | null;
   about: string;
   /** What dismissals have done to a review's verdict, in words. */
-  standing: string | null;
+  dismissalEffect: string | null;
   since: string;
   url: string | null;
   ignored: Omit<Ignored, "receipt">[];
@@ -35,7 +35,7 @@ function stateOf({ state, waitsFor }: Gate): string {
 function gateLines(gate: Gate, terminal: Terminal): string[] {
   const details = [
     `${gate.about}, since ${gate.since}`,
-    ...(gate.standing ? [gate.standing] : []),
+    ...(gate.dismissalEffect ? [gate.dismissalEffect] : []),
     ...gate.ignored.map(({ choice, why }) => `${choice} was ignored: ${why}.`),
   ];
   if (gate.url !== null) details.push(gate.url);
@@ -52,7 +52,7 @@ export function renderGates(gates: readonly Gate[], format: Format, terminal: Te
   if (format === "json") return toJson(gates);
   if (gates.length === 0) return "Nothing is running or waiting.\n";
   if (format === "markdown") {
-    const aboutOf = ({ about, standing }: Gate) => (standing ? `${about}. ${standing}` : about);
+    const aboutOf = (gate: Gate) => (gate.dismissalEffect ? `${gate.about}. ${gate.dismissalEffect}` : gate.about);
     const rows = gates.map((gate) => [gate.id, gate.kind, stateOf(gate), aboutOf(gate), gate.since]);
     return markdownFile([textTable(["Id", "Kind", "State", "About", "Since"], rows)]);
   }
@@ -61,8 +61,8 @@ export function renderGates(gates: readonly Gate[], format: Format, terminal: Te
 
 /** What `decide` prints for a review. */
 export function renderAnswered(question: Question, format: Format, terminal: Terminal): string {
-  const { id, state, decision, dismissed, standing = null } = question;
-  if (format === "json") return toJson({ id, state, decision, dismissed, standing });
-  const line = decision ? decisionLine(decision) : standingLine(question);
+  const { id, state, decision, dismissed, conclusion = null } = question;
+  if (format === "json") return toJson({ id, state, decision, dismissed, conclusion });
+  const line = decision ? decisionLine(decision) : dismissalEffect(question);
   return format === "markdown" ? `${inline(line)}\n` : screen([wrap(line, terminal)]);
 }

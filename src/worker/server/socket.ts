@@ -25,7 +25,7 @@ export interface ServerAccess {
 /** The only message from the supervisor. */
 export type LeaseReply = ServerAccess | { error: string };
 
-/** It contains the supervisor's socket and nothing else. */
+/** It contains the supervisor's socket and nothing else. Release 0.1 gave it this name. */
 const SOCKET_FOLDER = "door";
 const MAX_SOCKET_PATH_BYTES = 100;
 

@@ -2,7 +2,7 @@
 import { repositoryTag } from "../../activities/ids.ts";
 import { ledgerOf } from "../../activities/state/ledger.ts";
 import { unique } from "../../gate/collections.ts";
-import { needsAnswer, standingLine } from "../../gate/decisions/standing.ts";
+import { dismissalEffect, needsAnswer } from "../../gate/decisions/dismissal-effect.ts";
 import type { Gate } from "../../report/terminal/gates.ts";
 import type { Temporal } from "../temporal.ts";
 import { ifNotFound, isPlan, lookAt, type Seen, type Waiting } from "./state.ts";
@@ -17,18 +17,18 @@ const KINDS = new Map<string, Gate["kind"]>([
 
 const AT_ONCE = 8;
 
-function waitingFor(waiting: Waiting): Pick<Gate, "about" | "waitsFor" | "standing"> {
+function waitingFor(waiting: Waiting): Pick<Gate, "about" | "waitsFor" | "dismissalEffect"> {
   if (!isPlan(waiting)) {
     return {
       about: waiting.track,
       waitsFor: needsAnswer(waiting) ? "decision" : "review",
-      standing: standingLine(waiting) || null,
+      dismissalEffect: dismissalEffect(waiting) || null,
     };
   }
   return {
     about: `${waiting.plan} on ${waiting.branch}, iteration ${waiting.iteration}`,
     waitsFor: waiting.state === "escalated" ? "decision" : "edit",
-    standing: null,
+    dismissalEffect: null,
   };
 }
 
@@ -47,7 +47,7 @@ async function gateOf(temporal: Temporal, id: string): Promise<Gate | null> {
       state: "running",
       waitsFor: null,
       about,
-      standing: null,
+      dismissalEffect: null,
       since,
       url: temporal.pageOf(id),
       ignored: [],

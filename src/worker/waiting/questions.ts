@@ -52,7 +52,7 @@ async function start(temporal: Temporal, change: PinnedChange, { report, subject
     repository: change.repository,
     track: change.track,
     subject,
-    standing: { verdict, outcome, justification },
+    conclusion: { verdict, outcome, justification },
   };
   const shown = reviewPage(report);
   const input: QuestionInput = {
@@ -83,7 +83,7 @@ async function start(temporal: Temporal, change: PinnedChange, { report, subject
 }
 
 /** What one run of a question was asked about, for a machine whose ledger lacks the report. */
-export async function heldBy(temporal: Temporal, id: string, runId: string): Promise<QuestionInput> {
+export async function questionInputOf(temporal: Temporal, id: string, runId: string): Promise<QuestionInput> {
   await temporal.serveWaiting();
   return temporal.client.workflow.getHandle(id, runId).query<QuestionInput>(INPUT_QUERY);
 }

@@ -1,7 +1,7 @@
 import { REVIEW_CHOICES } from "../../gate/decisions/answer.ts";
+import { dismissalEffect, needsAnswer } from "../../gate/decisions/dismissal-effect.ts";
 import { questionOverview, questionWords } from "../../gate/decisions/overview.ts";
 import type { Ignored, Question } from "../../gate/decisions/question.ts";
-import { needsAnswer, standingLine } from "../../gate/decisions/standing.ts";
 import { count } from "../../gate/text.ts";
 import type { QuestionInput, ShownFinding } from "../messages.ts";
 import {
@@ -17,9 +17,9 @@ import {
 
 /** A verdict and its justification are the policy's own words, and so need no escaping. */
 function verdictText(question: Question): string {
-  const { standing } = question;
-  const verdict = standingLine(question) || (standing && `${standing.verdict ?? "No verdict"}.`);
-  return verdict ? `**${verdict}** ${standing?.justification ?? ""}` : "";
+  const { conclusion } = question;
+  const verdict = dismissalEffect(question) || (conclusion && `${conclusion.verdict ?? "No verdict"}.`);
+  return verdict ? `**${verdict}** ${conclusion?.justification ?? ""}` : "";
 }
 
 function dismissedText({ dismissed }: Question): string {

@@ -43,7 +43,7 @@ const aMemory = (report): Memory => ({
   decision: null,
   dismissed: [],
   heard: 0,
-  heardInThreads: [],
+  handledInThreads: [],
   replies: [],
   refused: [],
   warnings: [],

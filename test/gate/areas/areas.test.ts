@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseConfig } from "../../../src/activities/rules/config.ts";
 import { areaRules, barsForChange } from "../../../src/gate/areas/areas.ts";
-import { standingWithout, verdictBasisOf } from "../../../src/gate/decisions/verdict-basis.ts";
+import { conclusionWithout, verdictBasisOf } from "../../../src/gate/decisions/verdict-basis.ts";
 import { FAIL_ONS, isStricter } from "../../../src/gate/policies/fail-on.ts";
 import { POLICY_NAMES } from "../../../src/gate/policies/names.ts";
 import { holdsBack, judge } from "../../../src/gate/review/judge.ts";
@@ -125,7 +125,7 @@ describe("the outcome", () => {
     const report = judgedIn([claimIn("examples/a.ts", "blocking"), claimIn("ledger/a.ts", "strong")]);
     expect(report.findings.map(({ id }) => id)).toEqual(["CR-002", "CR-001"]);
     const basis = verdictBasisOf(report, { policy: "tiered", failOn: "needs-work" });
-    expect(["CR-001", "CR-002"].map((id) => standingWithout(basis, [id]).outcome)).toEqual(["blocked", "passed"]);
+    expect(["CR-001", "CR-002"].map((id) => conclusionWithout(basis, [id]).outcome)).toEqual(["blocked", "passed"]);
   });
 
   test("under --gated defers nobody for a finding that does not block", () => {

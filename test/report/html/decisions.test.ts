@@ -36,11 +36,11 @@ function aReview(text: Text, question = {}) {
       state: "open",
       decision: null,
       dismissed: [{ finding: "CR-003", by: text(), reason: text() }],
-      standing: { verdict: text(), outcome: "blocked", justification: text() },
+      conclusion: { verdict: text(), outcome: "blocked", justification: text() },
       answers: ANSWERS,
       ...question,
     },
-    held: {
+    copy: {
       page: text(),
       gaps: [text()],
       findings: findings.map(({ id }) => ({ id, line: text(), detail: text() })),
@@ -141,9 +141,9 @@ describe("the decision page", () => {
   });
 
   test("shows a question of release 0.1, whose workflow holds only Markdown", () => {
-    const { question, held } = aReview(() => "x", { standing: undefined });
+    const { question, copy } = aReview(() => "x", { conclusion: undefined });
     const page = "topic: **REJECT**.\n\n### CR-001: A \\*pointer\\* is lost\n\n```\n> 7 | free(**p)\n```";
-    const shown = { question, runId: "run", report: null, held: { page, dismissible: held.dismissible } };
+    const shown = { question, runId: "run", report: null, copy: { page, dismissible: copy.dismissible } };
     expect(wordsIn(reviewPage(shown, VISIT))).toMatch(
       /REJECT\. CR-001: A \*pointer\* is lost > 7 \| free\(\*\*p\).*Dismiss CR-001/,
     );

@@ -1,7 +1,7 @@
 import { questionNamed } from "../../../activities/review/decisions.ts";
 import { withDecision } from "../../../gate/decisions/answer.ts";
+import { dismissalEffect } from "../../../gate/decisions/dismissal-effect.ts";
 import type { Question } from "../../../gate/decisions/question.ts";
-import { standingLine } from "../../../gate/decisions/standing.ts";
 import type { Report } from "../../../gate/review/report.ts";
 import { renderReport } from "../../../report/formats.ts";
 import type { Session } from "../../session.ts";
@@ -30,7 +30,7 @@ function dismissalNotices({ findings }: Report, question: Question): string[] {
   const notices = question.dismissed
     .filter(({ fingerprints }) => findings.some(({ fingerprint }) => fingerprints.includes(fingerprint)))
     .map(({ finding, by, reason }) => `${finding} has since been dismissed by ${by} (${reason}).`);
-  return notices.length > 0 ? [...notices, standingLine(question)] : [];
+  return notices.length > 0 ? [...notices, dismissalEffect(question)] : [];
 }
 
 /** Finds a review's report, and adds what people have decided about it since. */

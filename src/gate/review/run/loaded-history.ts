@@ -57,8 +57,9 @@ export interface LedgerFacts {
 }
 
 /** What was on the pull request when the review began, once its new commands were answered. */
-export interface PullRequestFacts
-  extends Pick<Memory, "dismissed" | "heard" | "heardInThreads" | "replies" | "refused"> {
+export interface PullRequestFacts extends Pick<Memory, "dismissed" | "handledInThreads" | "replies" | "refused"> {
+  /** The id of the last comment in the conversation whose commands were applied or refused. */
+  lastHandledId: number;
   /** The account whose comments were read. No other may publish, since it would not be believed next time. */
   account: number;
   /** The report that it showed, if that can be built on. */

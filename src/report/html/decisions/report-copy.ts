@@ -1,11 +1,12 @@
 // A review as its question's workflow holds it, for a machine whose ledger does not have the report.
+import { compact } from "es-toolkit";
 import type { Question } from "../../../gate/decisions/question.ts";
 import { literal, passagesOf, spansOf } from "../../plain-text.ts";
 import { decisionLine } from "../../words/report.ts";
 import { anchorOf } from "../finding.ts";
 import { banner, type Content, code, html, inline, joined, list, section } from "../page.ts";
 
-export interface Held {
+export interface ReportCopy {
   /** In Markdown. For a question of release 0.1 it has the gaps and the findings too. */
   page: string;
   dismissible: { finding: string; fingerprints: string[] }[];
@@ -30,16 +31,16 @@ const fromMarkdown = (markdown: string): Content =>
     kind === "code" ? html`<pre>${lines.join("\n")}</pre>` : html`<p>${joined(lines.map(proseLine), html`<br>`)}</p>`,
   );
 
-function verdictOf({ standing, decision }: Question): Content {
-  const lines = [standing?.justification, decision && decisionLine(decision)].flatMap((line) => line || []).map(inline);
-  const verdict = standing ? (standing.verdict ?? "NO VERDICT") : "";
+function verdictOf({ conclusion, decision }: Question): Content {
+  const lines = compact([conclusion?.justification, decision && decisionLine(decision)]).map(inline);
+  const verdict = conclusion ? (conclusion.verdict ?? "NO VERDICT") : "";
   if (decision?.choice === "override") return banner("warning", verdict, "passed by override", ...lines);
-  const outcome = standing?.outcome ?? "did not pass";
+  const outcome = conclusion?.outcome ?? "did not pass";
   return banner(outcome === "passed" ? "good" : "bad", verdict, outcome, ...lines);
 }
 
-export function partsOfHeld(held: Held, question: Question, footerOf: (finding: { id: string }) => Content) {
-  const findings = held.findings ?? held.dismissible.map(({ finding }) => ({ id: finding, line: "", detail: "" }));
+export function partsOfCopy(copy: ReportCopy, question: Question, footerOf: (finding: { id: string }) => Content) {
+  const findings = copy.findings ?? copy.dismissible.map(({ finding }) => ({ id: finding, line: "", detail: "" }));
   const cards = findings
     .filter(({ id }) => !question.dismissed.some(({ finding }) => finding === id))
     .map(({ id, line, detail }) => {
@@ -49,12 +50,12 @@ export function partsOfHeld(held: Held, question: Question, footerOf: (finding: 
       return html`<article class="na" id="${anchorOf(id)}">${heading}\n${body}${footerOf({ id })}</article>\n`;
     });
   // After its first paragraph, the page repeats the gaps.
-  const [subject = ""] = held.page.split("\n\n");
-  const summary = fromMarkdown(held.gaps ? subject : held.page);
+  const [subject = ""] = copy.page.split("\n\n");
+  const summary = fromMarkdown(copy.gaps ? subject : copy.page);
   return {
     facts: html`<p class="muted">${literal(question.id)}</p>\n`,
     verdict: [verdictOf(question), html`<p class="caveat">${inline(NO_REPORT)}</p>\n`, summary],
-    notReviewed: section("Not reviewed", list((held.gaps ?? []).map(inline))),
+    notReviewed: section("Not reviewed", list((copy.gaps ?? []).map(inline))),
     findings: section("Findings", cards),
   };
 }
