@@ -1,13 +1,11 @@
 import { CancellationScope, defineQuery, patched, setHandler, workflowInfo } from "@temporalio/workflow";
-import { type Answer, REVIEW_CHOICES } from "../gate/decisions/answer.ts";
+import { type Answer, needsOpenFinding, REVIEW_CHOICES } from "../gate/decisions/answer.ts";
 import { passesByDismissal } from "../gate/decisions/dismissal-effect.ts";
 import type { Ignored, Question } from "../gate/decisions/question.ts";
 import { type AcceptedAnswer, AnswerInbox, localActivities } from "./decisions/inbox.ts";
 import { showQuestion } from "./decisions/question-page.ts";
 import { unlessReset } from "./decisions/reset.ts";
 import { INPUT_QUERY, type QuestionInput } from "./messages.ts";
-
-const NEEDS_ID = "dismiss needs the id of an open finding";
 
 /**
  * The question that a blocked or incomplete review leaves open. It can wait for days across upgrades, so a change to
@@ -38,7 +36,7 @@ async function ask(input: QuestionInput): Promise<Question> {
   function objectionToDismissing(findingId: string): string | null {
     if (question.dismissed.some(({ finding }) => finding === findingId)) return `${findingId} is already dismissed`;
     const fingerprints = dismissible.find(({ finding }) => finding === findingId)?.fingerprints;
-    if (!fingerprints) return `${NEEDS_ID}, and ${findingId} is not one`;
+    if (!fingerprints) return needsOpenFinding("dismiss", findingId);
     if (fingerprints.length > 0) return null;
     return `${findingId} quotes no code, and an earlier release asked this question, so only an override can pass it`;
   }
@@ -50,7 +48,7 @@ async function ask(input: QuestionInput): Promise<Question> {
       return "the dismissals already let this change pass, and they cannot be taken back";
     }
     if (choice !== "dismiss") return null;
-    if (findings.length === 0) return `${NEEDS_ID}, such as CR-003`;
+    if (findings.length === 0) return needsOpenFinding("dismiss");
     const why = findings.map(objectionToDismissing).find(Boolean);
     if (!why) return null;
     return findings.length > 1 ? `${why}. Nothing was dismissed` : why;

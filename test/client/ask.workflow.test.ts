@@ -4,13 +4,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { openRepository } from "../../src/activities/git/repository.ts";
 import { ledgerOf } from "../../src/activities/state/ledger.ts";
 import { createClient } from "../../src/client/index.ts";
-import { byReviewer, code, codeLine, finds, flaw } from "../support/fixtures.ts";
+import { answers, byReviewer, code, codeLine, finds, flaw } from "../support/fixtures.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
 import { startOpenAi } from "../support/openai.mjs";
 import { address, RANDOM } from "../support/secrets-fixture.ts";
 
 const SECRET_URL = address("postgres", "app", RANDOM);
-const answers = (answer, stands) => () => ({ submit: { answer, stands } });
 
 async function aReviewedProject(findings = [flaw("blocking", 30)], options = {}, flags: string[] = []) {
   const project = await anInProcessProject({ reply: byReviewer({ architect: finds(...findings) }), ...options });

@@ -5,7 +5,7 @@ import { findingIn, repliedTo } from "../../src/activities/forge/markers.ts";
 import { openForge } from "../../src/activities/forge/open.ts";
 import { packageFile } from "../../src/activities/package-files.ts";
 import { inline } from "../../src/report/markdown/text.ts";
-import { aProject, byReviewer, code, eventually, finds, flaw } from "../support/fixtures.ts";
+import { aProject, byReviewer, code, eventually, finds, flaw, NO_MODEL_OR_TEMPORAL } from "../support/fixtures.ts";
 import { giteaPulls, REQUIRES_GATE } from "../support/gitea.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
 import { aProxy } from "../support/proxy.ts";
@@ -13,7 +13,6 @@ import { aProxy } from "../support/proxy.ts";
 const aPullOnGitea = giteaPulls();
 
 const PUBLISH = ["review", "--publish", "gitea", "--format", "json"];
-const NO_MODEL_OR_TEMPORAL = { ANTHROPIC_API_KEY: "", TEMPORAL_CLI_PATH: "/nowhere/temporal" };
 const REFUSED = { status: 405, body: { message: expect.stringMatching(/required status checks/i) } };
 
 const routes = (side: string) => readFileSync(packageFile(`examples/notes-service/${side}/src/routes.js`), "utf8");

@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { byReviewer, code, codeLine, finds, flaw, PASS } from "../support/fixtures.ts";
+import { byReviewer, code, codeLine, finds, flaw, NO_MODEL_OR_TEMPORAL, PASS } from "../support/fixtures.ts";
 import { HOSTS } from "../support/github-fixtures.ts";
 import { refuse } from "../support/github-gitlab.mjs";
 import { anInProcessProject } from "../support/in-process-project.ts";
 import { anInProcessPull } from "../support/in-process-pull.ts";
-
-const NO_MODEL_OR_TEMPORAL = { ANTHROPIC_API_KEY: "", TEMPORAL_CLI_PATH: "/nowhere/temporal" };
 
 const settles = (id, status, ...findings) => ({ submit: { verdict: "pass", prior: [{ id, status }], findings } });
 const statuses = ({ findings }) => findings.map(({ id, status }) => `${id} ${status}`);

@@ -2,15 +2,24 @@
 import { describe, expect, test } from "vitest";
 import { findingIn, memoryIn, threadMarker } from "../../src/activities/forge/markers.ts";
 import { commandsIn } from "../../src/gate/publishing/command-lines.ts";
-import { aLatch, byReviewer, code, codeLine, eventually, finds, flaw, PASS } from "../support/fixtures.ts";
+import {
+  aLatch,
+  answers,
+  byReviewer,
+  code,
+  codeLine,
+  eventually,
+  finds,
+  flaw,
+  NO_MODEL_OR_TEMPORAL,
+  PASS,
+} from "../support/fixtures.ts";
 import { HOSTS } from "../support/github-fixtures.ts";
 import { refuse } from "../support/github-gitlab.mjs";
 import { anInProcessPull } from "../support/in-process-pull.ts";
 
-const NO_MODEL_OR_TEMPORAL = { ANTHROPIC_API_KEY: "", TEMPORAL_CLI_PATH: "/nowhere/temporal" };
 const REPLY = /POST .*(replies|discussions\/\w+\/notes)$/;
 
-const answers = (answer: string, stands: boolean) => () => ({ submit: { answer, stands } });
 const withText = (text: string) => expect.stringContaining(text);
 
 /** A reviewed pull request with a blocker on each of these lines. */

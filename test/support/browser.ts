@@ -1,12 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { onPath } from "../../src/worker/server/binary.ts";
 
 /** Undefined where Chromium is not installed. */
-export const chromiumPath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
-  .find(existsSync);
+export const chromiumPath = onPath("chromium", process.env) ?? onPath("chromium-browser", process.env);
 
 /** With these rules the browser can reach nothing but loopback. */
 const ARGS = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"];

@@ -7,6 +7,12 @@ import { openProject } from "./project.mjs";
 export { byReviewer, PASS } from "./model.mjs";
 export { code, codeLine, eventually, finds, flaw, REVIEW } from "./project.mjs";
 
+/** With these variables a command fails if it asks a model or starts a server. */
+export const NO_MODEL_OR_TEMPORAL = { ANTHROPIC_API_KEY: "", TEMPORAL_CLI_PATH: "/nowhere/temporal" };
+
+/** The model's reply to a question about a finding. */
+export const answers = (answer: string, stands: boolean) => () => ({ submit: { answer, stands } });
+
 /** An empty folder that is removed when the test ends. */
 export function scratchFolder(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "review-gate-")));

@@ -1,18 +1,16 @@
 // A real Gitea on loopback, offline, on SQLite, with all that a test does not need turned off.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir, userInfo } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { onPath } from "../../src/worker/server/binary.ts";
 import { freePort } from "./ports.mjs";
 import { eventually } from "./project.mjs";
 
-export const giteaPath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .map((folder) => join(folder, "gitea"))
-  .find(existsSync);
+export const giteaPath = onPath("gitea", process.env);
 
 export const PASSWORD = "password-for-a-test";
 

@@ -10,8 +10,7 @@ import type { Snapshot } from "../../gate/review/snapshot.ts";
 import { abridged } from "../../gate/text.ts";
 import { wholeTree } from "../audit/activities.ts";
 import { pushedSnapshot } from "../git/remote.ts";
-import { defaultBranch } from "../git/repository.ts";
-import { takeSnapshot } from "../git/snapshot.ts";
+import { snapshotWorkTree } from "../git/snapshot.ts";
 import { ifUnreadable, listTree, storeAt } from "../git/store.ts";
 import { currentReviews } from "../review/earlier-reviews.ts";
 import { jobFor, type ModelOptions } from "../review/options.ts";
@@ -82,8 +81,7 @@ export async function pinReport(
   const { home, env } = checkout;
   const { report, rulesTree } = stored;
   const repository = await checkout.repository();
-  const target = await defaultBranch(repository);
-  const today = await takeSnapshot({ home, env, repository }, { uncommitted: true, rulesFrom: target?.tip.id });
+  const today = await snapshotWorkTree({ home, env, repository });
 
   const comparison = comparisonOf(stored);
   const store = storeAt(today.snapshot.store);

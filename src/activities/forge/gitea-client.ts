@@ -1,3 +1,4 @@
+import { ifStatus } from "./errors.ts";
 import type { Connection } from "./forge.ts";
 import { jsonIn, requester } from "./request.ts";
 import { ownerAndName } from "./settings.ts";
@@ -54,4 +55,22 @@ export function giteaClient({ address, token, fetch }: Connection) {
       }
     },
   };
+}
+
+interface CommitStatus {
+  /** It counts from 1 on each commit. */
+  id: number;
+  creator: { id: number } | null;
+  context: string;
+  status: string;
+  description: string;
+  target_url: string;
+  created_at: string;
+}
+
+/** Everyone's statuses on a commit. */
+export function giteaStatuses(api: GiteaClient, repo: string, commit: string): Promise<CommitStatus[]> {
+  // The default order is by the second, which leaves it to chance what is on which page.
+  const listing = api.list<CommitStatus>(`${repo}/statuses/${commit}`, { sort: "leastindex" });
+  return listing.catch(ifStatus([404], []));
 }

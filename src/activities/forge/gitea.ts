@@ -2,10 +2,9 @@
 import { stateOf } from "../../gate/publishing/status.ts";
 import { remembered } from "../remembered.ts";
 import { commentFrom } from "./comment.ts";
-import { ifStatus } from "./errors.ts";
 import type { Connection, Forge } from "./forge.ts";
 import { type Branch, giteaPeople, isGuarded } from "./gitea-access.ts";
-import { giteaClient, repositoryPath } from "./gitea-client.ts";
+import { giteaClient, giteaStatuses, repositoryPath } from "./gitea-client.ts";
 import { giteaThreads } from "./gitea-threads.ts";
 import { issueMarker } from "./markers.ts";
 import { patchesIn } from "./patches.ts";
@@ -39,17 +38,6 @@ interface IssueComment {
   original_author: string;
   created_at: string;
   updated_at: string;
-}
-
-interface CommitStatus {
-  /** It counts from 1 on each commit. */
-  id: number;
-  creator: User | null;
-  context: string;
-  status: string;
-  description: string;
-  target_url: string;
-  created_at: string;
 }
 
 interface Issue {
@@ -105,9 +93,7 @@ export function gitea(connection: Connection): Forge {
 
     async statuses(commit) {
       const ownId = await account();
-      // The default order is by the second, which leaves it to chance what is on which page.
-      const listing = api.list<CommitStatus>(`${repo}/statuses/${commit}`, { sort: "leastindex" });
-      const statuses = await listing.catch(ifStatus([404], []));
+      const statuses = await giteaStatuses(api, repo, commit);
       return statuses
         .filter(({ creator }) => creator?.id === ownId)
         .sort((a, b) => b.id - a.id)

@@ -1,6 +1,6 @@
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
-import { ForgeError, RETRY_LIMITS } from "./errors.ts";
+import { ForgeError, ifStatus, RETRY_LIMITS } from "./errors.ts";
 import type { Connection } from "./forge.ts";
 
 const TOKEN_NEEDS = "write permission for statuses and pull-requests (a fork's pull_request job has a read-only token)";
@@ -36,3 +36,7 @@ export function githubClient({ address, token, fetch }: Connection): Octokit {
   });
   return octokit;
 }
+
+/** Everyone's statuses on a commit, newest first. A commit that the host does not know has none. */
+export const githubStatuses = ({ rest, paginate }: Octokit, inRepo: { owner: string; repo: string }, ref: string) =>
+  paginate(rest.repos.listCommitStatusesForRef, { ...inRepo, ref, per_page: 100 }).catch(ifStatus([404, 422], []));

@@ -3,7 +3,7 @@ import { remembered } from "../remembered.ts";
 import { commentFrom } from "./comment.ts";
 import { ifStatus } from "./errors.ts";
 import type { Connection, Forge } from "./forge.ts";
-import { githubClient } from "./github-client.ts";
+import { githubClient, githubStatuses } from "./github-client.ts";
 import { githubPeople } from "./github-people.ts";
 import {
   type Branch,
@@ -97,9 +97,7 @@ export function github(connection: Connection): Forge {
 
     async statuses(ref) {
       const ownId = await ownAccountId();
-      const statuses = await paginate(rest.repos.listCommitStatusesForRef, { ...listInRepo, ref }).catch(
-        ifStatus([404, 422], []),
-      );
+      const statuses = await githubStatuses(client, inRepo, ref);
       return statuses
         .filter(({ creator }) => creator?.id === ownId)
         .map((status) => ({

@@ -1,5 +1,6 @@
 import { Gitlab } from "@gitbeaker/core";
 import { createRequesterFn, type RequestOptions } from "@gitbeaker/requester-utils";
+import { ifStatus } from "./errors.ts";
 import type { Connection } from "./forge.ts";
 import { jsonIn, requester } from "./request.ts";
 
@@ -35,3 +36,7 @@ export function gitlabClient({ address, token, fetch }: Connection) {
   const requesterFn = createRequesterFn(async (_, options) => options, send);
   return new Gitlab({ host: address, token, requesterFn });
 }
+
+/** Everyone's statuses on a commit, also those that a later one has replaced. */
+export const gitlabStatuses = (api: Gitlab, project: string, commit: string) =>
+  api.Commits.allStatuses(project, commit, { ...PAGING, all: true }).catch(ifStatus([404], []));

@@ -2,7 +2,7 @@ import type { Pipeline } from "../../gate/publishing/event.ts";
 import { remembered } from "../remembered.ts";
 import { ifStatus } from "./errors.ts";
 import type { Connection, Forge } from "./forge.ts";
-import { gitlabClient, PAGING } from "./gitlab-client.ts";
+import { gitlabClient, gitlabStatuses, PAGING } from "./gitlab-client.ts";
 import { gitlabPeople } from "./gitlab-people.ts";
 import { onOwnRef, type Place, placeFromOutside } from "./gitlab-status.ts";
 import { commentOf, gitlabThreads, isOnDiff } from "./gitlab-threads.ts";
@@ -70,9 +70,7 @@ export function gitlab(connection: Connection, pipeline: Pipeline | undefined): 
 
     async statuses(commit) {
       const ownId = await ownAccountId();
-      const statuses = await api.Commits.allStatuses(project, commit, { ...PAGING, all: true }).catch(
-        ifStatus([404], []),
-      );
+      const statuses = await gitlabStatuses(api, project, commit);
       return statuses
         .filter(({ author }) => author?.id === ownId)
         .map(({ id, name, status, description, target_url: url }) => ({

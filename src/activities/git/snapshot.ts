@@ -6,7 +6,7 @@ import { GateError } from "../../gate/errors.ts";
 import type { Snapshot, StoredFile } from "../../gate/review/snapshot.ts";
 import { maskSecrets } from "../checks/secrets.ts";
 import { readDocument } from "../documents.ts";
-import { commitNamed, type Repository } from "./repository.ts";
+import { commitNamed, defaultBranch, type Repository } from "./repository.ts";
 import { type ChangeOptions, type Selection, selectChange } from "./selection.ts";
 import { openStore, type Store, writeBlob } from "./store.ts";
 import { readWorkTree } from "./work-tree.ts";
@@ -143,4 +143,10 @@ export async function takeSnapshot(
       },
     };
   });
+}
+
+/** Pins the work tree as it is now, under the rules of the default branch. */
+export async function snapshotWorkTree(place: Place): Promise<Selection & { snapshot: Snapshot }> {
+  const target = await defaultBranch(place.repository);
+  return takeSnapshot(place, { uncommitted: true, rulesFrom: target?.tip.id });
 }

@@ -1,5 +1,7 @@
 // Who may override, dismiss and start a review on a pull request.
+
 import type { Config } from "../../gate/config.ts";
+import { approverNames, isNamedApprover } from "../../gate/decisions/approvers.ts";
 import { isFromComments } from "../../gate/decisions/from-comments.ts";
 import type { Authority } from "../../gate/publishing/command-rules.ts";
 import type { Author, Host } from "../../gate/publishing/host.ts";
@@ -16,9 +18,8 @@ const TO_SEE_TEAMS: Record<Host, string> = {
 };
 
 async function whyNoApprover({ forge }: HostedPull, author: Author, approvers: readonly string[]) {
-  const names = approvers.map((name) => name.replace(/^@/, ""));
-  const isNamed = names.some((name) => name.toLowerCase() === author.name.toLowerCase());
-  if (names.length === 0 || isNamed) return null;
+  if (approvers.length === 0 || isNamedApprover(approvers, author.name)) return null;
+  const names = approverNames(approvers);
   const memberships = await Promise.all(names.map((name) => forge.membershipOf(author, name)));
   if (memberships.includes("member")) return null;
   const unseen = names[memberships.indexOf("unseen")];

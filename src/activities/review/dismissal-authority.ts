@@ -1,6 +1,8 @@
 // Another branch may have had other rules on who can decide. So before a review adopts one of its dismissals, the
 // review's own rules are applied to that.
+
 import type { Config } from "../../gate/config.ts";
+import { isNamedApprover } from "../../gate/decisions/approvers.ts";
 import { isAuditAnswersTrack, isUnguardedTrack } from "../ids.ts";
 import type { FiledDismissal } from "../state/dismissal-index.ts";
 
@@ -19,5 +21,5 @@ export function mayAdopt(
   // Nothing records whose code an audit's finding was in, or who will open a pull request with it.
   if (!selfOverride && (isBinding || isAuditAnswersTrack(track))) return false;
   if (!isBinding || approvers.length === 0) return true;
-  return isComment && approvers.some((name) => name.replace(/^@/, "").toLowerCase() === by.toLowerCase());
+  return isComment && isNamedApprover(approvers, by);
 }

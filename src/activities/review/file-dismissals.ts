@@ -1,6 +1,7 @@
 // An audit, or a review that passes, has no question to answer. Its dismissals go straight into the ledger.
+
 import { auditReportOf } from "../../gate/audit/report.ts";
-import { type AnswerPayload, readAnswer } from "../../gate/decisions/answer.ts";
+import { type AnswerPayload, needsOpenFinding, readAnswer } from "../../gate/decisions/answer.ts";
 import { dismissible } from "../../gate/decisions/dismissal.ts";
 import type { Question } from "../../gate/decisions/question.ts";
 import { GateError } from "../../gate/errors.ts";
@@ -38,7 +39,7 @@ export async function fileDismissals(
   const ignored = (why: string) => new GateError(`dismiss was ignored for ${id}: ${why}. Nothing was dismissed.`);
   const { answer, problem } = readAnswer("dismiss", [payload]);
   if (problem) throw ignored(problem);
-  if (answer.findings.length === 0) throw ignored("dismiss needs the id of an open finding, such as CR-003");
+  if (answer.findings.length === 0) throw ignored(needsOpenFinding("dismiss"));
 
   const { by, reason, channel } = answer;
   const at = new Date().toISOString();
@@ -49,7 +50,7 @@ export async function fileDismissals(
       (each) => each.finding === findingId && (!finding || each.fingerprints.includes(finding.fingerprint)),
     );
     if (isDismissed) throw ignored(`${findingId} is already dismissed`);
-    if (!finding) throw ignored(`dismiss needs the id of an open finding, and ${findingId} is not one`);
+    if (!finding) throw ignored(needsOpenFinding("dismiss", findingId));
     return { ...dismissible(report, finding), by, reason, at, channel };
   });
   const question: Question = {

@@ -1,7 +1,9 @@
 // A report's id stands for exactly what a person is shown: these trees, rules, findings and gaps. So an override of one
 // id can never cover anything else.
+
 import { unique } from "../../gate/collections.ts";
 import type { Subject } from "../../gate/decisions/question.ts";
+import { claimKey } from "../../gate/decisions/question.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";
 import type { ReportIdentity } from "../../gate/review/run/loaded-history.ts";
@@ -21,7 +23,7 @@ export function identityOf({ id, basis, findings, reviewers, gaps, files }: Repo
       unique(gaps.map(({ cause }) => cause)).sort(),
       unreviewed.map(({ path }) => path),
     ]),
-    openClaims: unique(claims.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`)).sort(),
+    openClaims: unique(claims.map(claimKey)).sort(),
   };
 }
 

@@ -1,4 +1,5 @@
 // An override that was given with `decide` or in a web page, once the branch has moved on.
+import { claimKey } from "../../gate/decisions/question.ts";
 import type { EarlierOverride } from "../../gate/publishing/override.ts";
 import type { Report } from "../../gate/review/report.ts";
 import type { LedgerFacts } from "../../gate/review/run/loaded-history.ts";
@@ -48,7 +49,7 @@ export async function carryLocalOverride(open: OpenChange, decided: LedgerFacts[
     by: decision.by,
     at: decision.at,
     why,
-    claims: subject.claims.map(({ fingerprint, severity }) => `${fingerprint} ${severity}`),
+    claims: subject.claims.map(claimKey),
   };
   return {
     decided: [...decided, ...carried],

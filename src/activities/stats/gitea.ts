@@ -1,6 +1,5 @@
-import { ifStatus } from "../forge/errors.ts";
 import type { Connection } from "../forge/forge.ts";
-import { giteaClient, repositoryPath } from "../forge/gitea-client.ts";
+import { giteaClient, giteaStatuses, repositoryPath } from "../forge/gitea-client.ts";
 import { type Listing, numberAt } from "./listing.ts";
 
 interface IssueComment {
@@ -9,12 +8,6 @@ interface IssueComment {
   user: { id: number; login: string };
   /** Empty for a comment on an issue. */
   pull_request_url: string;
-}
-
-interface CommitStatus {
-  id: number;
-  creator: { id: number } | null;
-  target_url: string;
 }
 
 export function giteaListing(connection: Connection): Listing {
@@ -33,8 +26,7 @@ export function giteaListing(connection: Connection): Listing {
     },
 
     async statuses(commit) {
-      const listing = api.list<CommitStatus>(`${repo}/statuses/${commit}`, { sort: "leastindex" });
-      const statuses = await listing.catch(ifStatus([404], []));
+      const statuses = await giteaStatuses(api, repo, commit);
       return statuses.map(({ creator, target_url: url }) => ({ authorId: creator?.id, url }));
     },
   };

@@ -1,12 +1,12 @@
-import { ifStatus } from "../forge/errors.ts";
 import type { Connection } from "../forge/forge.ts";
-import { githubClient } from "../forge/github-client.ts";
+import { githubClient, githubStatuses } from "../forge/github-client.ts";
 import { ownerAndName } from "../forge/settings.ts";
 import { type Listing, numberAt } from "./listing.ts";
 
 export function githubListing(connection: Connection): Listing {
   const [owner, repo] = ownerAndName(connection);
-  const { rest, paginate } = githubClient(connection);
+  const octokit = githubClient(connection);
+  const { rest, paginate } = octokit;
   const listInRepo = { owner, repo, per_page: 100 };
   return {
     async comments(since) {
@@ -22,8 +22,7 @@ export function githubListing(connection: Connection): Listing {
     },
 
     async statuses(ref) {
-      const listing = paginate(rest.repos.listCommitStatusesForRef, { ...listInRepo, ref });
-      const statuses = await listing.catch(ifStatus([404, 422], []));
+      const statuses = await githubStatuses(octokit, { owner, repo }, ref);
       return statuses.map(({ creator, target_url: url }) => ({ authorId: creator?.id, url: url ?? "" }));
     },
   };

@@ -1,7 +1,6 @@
 import { chunk } from "es-toolkit/array/chunk";
-import { ifStatus } from "../forge/errors.ts";
 import type { Connection } from "../forge/forge.ts";
-import { gitlabClient, PAGING } from "../forge/gitlab-client.ts";
+import { gitlabClient, gitlabStatuses, PAGING } from "../forge/gitlab-client.ts";
 import type { ListedComment, Listing } from "./listing.ts";
 
 const REQUESTS_AT_ONCE = 4;
@@ -32,8 +31,7 @@ export function gitlabListing(connection: Connection): Listing {
     },
 
     async statuses(commit) {
-      const listing = api.Commits.allStatuses(project, commit, { ...PAGING, all: true });
-      const statuses = await listing.catch(ifStatus([404], []));
+      const statuses = await gitlabStatuses(api, project, commit);
       return statuses.map(({ author, target_url: url }) => ({ authorId: author?.id, url: url ?? "" }));
     },
   };

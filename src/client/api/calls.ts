@@ -16,7 +16,7 @@ import { gatePlan } from "./plan.ts";
 import type { PlanOptions } from "./plan-iteration.ts";
 import { preview } from "./review.ts";
 import { type ReviewFlags, reviewWithRecords } from "./review-flags.ts";
-import { type StatsFlags, stats } from "./stats.ts";
+import type { StatsFlags } from "./stats.ts";
 import { status } from "./status.ts";
 
 function progressStream(onProgress: ClientOptions["onProgress"]): NodeJS.WriteStream {
@@ -93,7 +93,11 @@ export const calls = {
   status: (client: ClientOptions): Promise<Gate[]> => start(client, (session) => status(session)).report,
 
   stats: (client: ClientOptions, options: object): Promise<Stats> =>
-    start(client, async (session) => stats(session, parseFlags<StatsFlags>("stats", options))).report,
+    start(client, async (session) => {
+      const flags = parseFlags<StatsFlags>("stats", options);
+      const { stats } = await import("./stats.ts");
+      return stats(session, flags);
+    }).report,
 
   async decide(client: ClientOptions, id: string, choice: Choice, answer: GivenAnswer): Promise<void> {
     await start(client, (session) => decide(session, id, choice, answer)).report;

@@ -1,7 +1,6 @@
 // Proposes rules from the dismissals so far. It edits only the work tree, and reviews take their rules from the base.
 import { textOf } from "../../activities/documents.ts";
-import { defaultBranch } from "../../activities/git/repository.ts";
-import { takeSnapshot } from "../../activities/git/snapshot.ts";
+import { snapshotWorkTree } from "../../activities/git/snapshot.ts";
 import { editGuide, GUIDE_FILE, openGuide, refuseIgnoredGuide } from "../../activities/learn/guide-file.ts";
 import { dismissalsIn, lessonsFrom, type Tracked } from "../../activities/learn/lessons.ts";
 import { ledgerOf } from "../../activities/state/ledger.ts";
@@ -29,8 +28,7 @@ async function dismissalsOnHost(session: Session, host: Host): Promise<{ dismiss
 async function openRules(session: Session) {
   const { home, env, views } = session;
   const repository = await session.repository();
-  const target = await defaultBranch(repository);
-  const { snapshot } = await takeSnapshot({ home, env, repository }, { uncommitted: true, rulesFrom: target?.tip.id });
+  const { snapshot } = await snapshotWorkTree({ home, env, repository });
   return {
     merged: await views({ snapshot, overrides: {} }),
     onDisk: await views({ snapshot: { ...snapshot, rulesTree: snapshot.headTree }, overrides: {} }),

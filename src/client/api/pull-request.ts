@@ -93,7 +93,7 @@ async function reviewAndReply(session: Session, hosted: HostedPull, options: Pub
     // The job that got there first may have begun before this job's comment was written.
     const wasOvertaken = kind === "comment" && reviewed.publishFailure === OTHER_JOB_PUBLISHED;
     if (wasOvertaken && spentUsd === 0 && attempt < MAX_ATTEMPTS) continue;
-    if (kind !== "queue") await replyToCommands(session, hosted, change, spentUsd);
+    if (reviewed.owesReplies && kind !== "queue") await replyToCommands(session, hosted, change, spentUsd);
     return reviewed;
   }
 }

@@ -30,6 +30,8 @@ export interface Reviewed {
   isLetThrough: boolean;
   /** Why it was not published, if it was to be. */
   publishFailure: string | null;
+  /** Its pull request has commands that had no reply when the review began. */
+  owesReplies: boolean;
 }
 
 const NO_STATE =
@@ -115,6 +117,7 @@ export async function reviewPinned(
       report,
       isLetThrough: isLetThrough(report, view.rules.config),
       publishFailure: run.publication?.failure ?? null,
+      owesReplies: run.owesReplies,
     };
   }
 }

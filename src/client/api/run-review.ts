@@ -62,16 +62,7 @@ export async function resultOfFailure(
   return { kind: "judged", result: { ...result, usage: usageIn(error) } };
 }
 
-/** `givenPrior` is from `--prior`. */
-export async function runOnce(
-  session: Session,
-  change: PinnedChange,
-  givenPrior: Prior | null,
-): Promise<ReviewOutcome> {
-  await collectFleetResults(session, change.repository, change.request.job.fresh ? null : change.key);
-  const history = givenPrior
-    ? await loadHistory(session, session.steps.openQuestions, await openChange(session, change), givenPrior)
-    : await reviewSteps(session.steps).loadHistory(change);
+async function runFrom(session: Session, change: PinnedChange, history: History): Promise<ReviewOutcome> {
   if (history.known) return finishHere(session, change, history);
 
   let fleets: ReviewOutcome;
@@ -84,4 +75,18 @@ export async function runOnce(
     return finishHere(session, change, { ...history, known: await resultOfFailure(session, change, history, error) });
   }
   return finishAfterFleet(session, change, history, fleets);
+}
+
+/** `givenPrior` is from `--prior`. */
+export async function runOnce(
+  session: Session,
+  change: PinnedChange,
+  givenPrior: Prior | null,
+): Promise<ReviewOutcome & { owesReplies: boolean }> {
+  await collectFleetResults(session, change.repository, change.request.job.fresh ? null : change.key);
+  const history = givenPrior
+    ? await loadHistory(session, session.steps.openQuestions, await openChange(session, change), givenPrior)
+    : await reviewSteps(session.steps).loadHistory(change);
+  const outcome = await runFrom(session, change, history);
+  return { ...outcome, owesReplies: Boolean(history.pullRequest?.replies.length) };
 }

@@ -1,6 +1,8 @@
 // Reads the waiting workflows for the decision page, and sends them its answers.
+
 import { ledgerOf } from "../../activities/state/ledger.ts";
 import type { Question } from "../../gate/decisions/question.ts";
+import { claimKey } from "../../gate/decisions/question.ts";
 import { messageOf } from "../../gate/errors.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";
@@ -34,8 +36,8 @@ export async function waitingQuestions(temporal: Temporal, ids?: ReadonlySet<str
 function isSubjectOf({ subject }: Question, { findings }: Report): boolean {
   const inReport = findings
     .filter(isOpen)
-    .flatMap(({ id, claims }) => claims.map(({ fingerprint, severity }) => `${id} ${fingerprint} ${severity}`));
-  const asked = subject?.claims.map(({ finding, fingerprint, severity }) => `${finding} ${fingerprint} ${severity}`);
+    .flatMap(({ id, claims }) => claims.map((claim) => `${id} ${claimKey(claim)}`));
+  const asked = subject?.claims.map((claim) => `${claim.finding} ${claimKey(claim)}`);
   return inReport.sort().join() === asked?.sort().join();
 }
 

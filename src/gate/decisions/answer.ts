@@ -100,3 +100,9 @@ export function withDecision(report: Report, decision: Decision | null): Report 
   if (!decision || report.outcome === "passed") return report;
   return { ...report, decision, outcome: decision.choice === "override" ? "passed" : "blocked" };
 }
+
+/** Why a command or an answer that names no open finding has no effect. `givenId` is what it named in its place. */
+export function needsOpenFinding(command: string, givenId?: string): string {
+  const detail = givenId ? `and ${givenId} is not one` : "such as CR-003";
+  return `${command} needs the id of an open finding, ${detail}`;
+}

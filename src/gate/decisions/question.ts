@@ -78,14 +78,17 @@ export const Question = z.object({
 });
 export type Question = z.infer<typeof Question>;
 
+/** An override tells claims apart by this, so the same claim at another severity is a new one. */
+export const claimKey = ({ fingerprint, severity }: { fingerprint: string; severity: string }): string =>
+  `${fingerprint} ${severity}`;
+
 function isWithin(shown: Subject | undefined, now: Subject, keyOf: (claim: Subject["claims"][number]) => string) {
   const keys = new Set(shown?.claims.map(keyOf));
   return shown?.ground === now.ground && now.claims.every((claim) => keys.has(keyOf(claim)));
 }
 
 /** Whether an override of what was `shown` also passes `now`, because that has nothing the person did not see. */
-export const covers = (shown: Subject | undefined, now: Subject): boolean =>
-  isWithin(shown, now, ({ fingerprint, severity }) => `${fingerprint} ${severity}`);
+export const covers = (shown: Subject | undefined, now: Subject): boolean => isWithin(shown, now, claimKey);
 
 /** Whether every finding `now` has the id that it was shown with, so that an answer by id still means the same. */
 export const isNumberedAlike = (shown: Subject | undefined, now: Subject): boolean =>

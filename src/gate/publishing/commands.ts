@@ -1,6 +1,6 @@
 // What each command does, once its comment is known to count.
 import { MAX_QUESTION_CHARS } from "../ask/explanation.ts";
-import { readAnswer } from "../decisions/answer.ts";
+import { needsOpenFinding, readAnswer } from "../decisions/answer.ts";
 import { dismissible } from "../decisions/dismissal.ts";
 import type { Dismissed } from "../decisions/question.ts";
 import { isOpen } from "../review/findings/merge.ts";
@@ -42,7 +42,7 @@ export const refused = ({ word }: Pick<CommandLine, "word">, why: string): Comma
   why,
 });
 
-const needsFinding = ({ word }: Command): string => `${word} needs the id of an open finding, such as CR-003`;
+const needsFinding = ({ word }: Command): string => needsOpenFinding(word);
 
 function readDecision(choice: "override" | "dismiss", { text }: Command) {
   // A reply by email goes on with a signature and the text that it answers, so only the first paragraph counts.

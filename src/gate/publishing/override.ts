@@ -1,3 +1,4 @@
+import { claimKey } from "../decisions/question.ts";
 import { isOpen } from "../review/findings/merge.ts";
 import type { Report } from "../review/report.ts";
 import { abridged } from "../text.ts";
@@ -8,14 +9,14 @@ export interface EarlierOverride {
   at: string;
   /** Why it cannot hold, whatever the review finds. */
   why: string | null;
-  /** The fingerprint and the severity of each claim that it covers. */
+  /** The `claimKey` of each claim that it covers. */
   claims: string[];
 }
 
 function whatIsNew(report: Report, seen: readonly string[]): string {
   const unseen = report.findings
     .filter(isOpen)
-    .filter(({ claims }) => claims.some(({ fingerprint, severity }) => !seen.includes(`${fingerprint} ${severity}`)));
+    .filter(({ claims }) => claims.some((claim) => !seen.includes(claimKey(claim))));
   if (unseen.length > 0) return `it did not cover ${abridged(unseen.map(({ id }) => id))}`;
   return "it did not cover what has gone unreviewed this time";
 }

@@ -15,7 +15,8 @@ function isExecutable(path: string): boolean {
 }
 
 /** Relative entries are skipped, because they would run a file from the repository under review. */
-const onPath = (name: string, env: NodeJS.ProcessEnv) =>
+/** The first program of this name on PATH. */
+export const onPath = (name: string, env: NodeJS.ProcessEnv) =>
   (env.PATH ?? "")
     .split(delimiter)
     .filter(isAbsolute)
