@@ -110,6 +110,8 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
     const awaited = served.filter(({ isPrivate }) => isEmbeddedInProgram || !isPrivate);
     await Promise.all(awaited.map(({ stopped }) => stopped));
     if (isEmbeddedInProgram) await connection.close();
+    // The SDK leaves this enabled, and each one that is enabled slows every later promise in the process.
+    connection.callContextStorage.disable();
     cluster.release();
   }
 
