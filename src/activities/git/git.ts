@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { finished } from "node:stream/promises";
 import { type SimpleGit, simpleGit } from "simple-git";
 import { GateError, messageOf } from "../../gate/errors.ts";
 import { clip } from "../../gate/text.ts";
@@ -14,7 +15,8 @@ interface RunOptions {
 
 export interface Git {
   run(args: string[], options?: RunOptions): Promise<string>;
-  catFile(args: string[], input: string): Promise<Buffer>;
+  /** The same, for output that is not text. */
+  bytes(args: string[], options?: RunOptions): Promise<Buffer>;
   /** The same git, in another folder or with more variables. */
   with(more: { cwd?: string; env?: NodeJS.ProcessEnv }): Git;
 }
@@ -39,7 +41,6 @@ function explainFailure(args: string[], error: unknown): GateError {
 }
 
 const NON_ASCII_RUN = /[\x80-\xff]+/g;
-const REPLACEMENT_CHARACTER = "\ufffd";
 
 /** A file name may be any bytes. Those that are not UTF-8 are written as `\xNN`, so that two names never read as one. */
 function decodeOutput(output: Buffer): string {
@@ -50,60 +51,67 @@ function decodeOutput(output: Buffer): string {
   });
 }
 
-/** A simple-git client for one command. */
-function clientFor(
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-  { input, allow = [], timeoutMs, onWarning }: RunOptions,
-  onOutput?: (chunk: Buffer) => void,
-): SimpleGit {
+/** A simple-git client for one command. The command counts as done when git exits, even if output is still to come. */
+function clientFor(cwd: string, env: NodeJS.ProcessEnv, { input, allow = [], timeoutMs }: RunOptions): SimpleGit {
   const git = simpleGit({
     baseDir: cwd,
     allowEnvironment: Object.keys(env),
     // These are the user's own settings, such as safe.directory in CI.
     allowConfig: ["*"],
     unsafe: { allowUnsafeConfigEnvCount: true },
-    // By default, simple-git cuts the output off 50 ms after the exit.
-    completion: { onClose: true, onExit: false },
-    // By default, it also takes a failure that printed nothing on standard error for a success.
-    errors(error, { exitCode, stdErr }) {
+    // With `false` for either, simple-git keeps each command, and the activity that ran it, in memory for ever.
+    completion: { onClose: true, onExit: true },
+    // By default, simple-git takes a failure that printed nothing on standard error for a success.
+    errors(error, { exitCode }) {
       if (exitCode === 0 || allow.includes(exitCode)) return undefined;
-      return error ?? Buffer.from(stdErr.join("") || `exit ${exitCode}`);
+      return error ?? Buffer.from(`exit ${exitCode}`);
     },
     input: () => input,
     abort: timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined,
   });
-  // A client has only one output handler: a second call would replace this one.
-  git.outputHandler((_, stdout, stderr) => {
-    if (onWarning) stderr.on("data", (chunk) => onWarning(String(chunk)));
-    if (onOutput) stdout.on("data", onOutput);
-    // simple-git waits 50 ms more for a command that printed nothing. An empty chunk counts as output, and avoids that.
-    stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
-  });
   return git.env(env);
+}
+
+/** Reads one of git's streams to its end, in place of simple-git. */
+async function takeOver(stream: NodeJS.ReadableStream): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  stream.removeAllListeners("data").on("data", (chunk) => chunks.push(chunk));
+  // simple-git waits 50 ms more for a command that printed nothing. An empty chunk counts as output, and avoids that.
+  process.nextTick(() => stream.emit("data", Buffer.alloc(0)));
+  await finished(stream, { writable: false });
+  return Buffer.concat(chunks);
+}
+
+async function outputOf(git: SimpleGit, args: string[], { onWarning }: RunOptions): Promise<Buffer> {
+  let streams: Promise<PromiseSettledResult<Buffer>[]> = Promise.resolve([]);
+  git.outputHandler((_, stdout, stderr) => {
+    streams = Promise.allSettled([takeOver(stdout), takeOver(stderr)]);
+  });
+  const [command] = await Promise.allSettled([git.raw(args)]);
+  const [stdout, stderr] = await streams;
+  const warnings = stderr?.status === "fulfilled" ? stderr.value.toString() : "";
+  if (command.status === "rejected") throw warnings ? new Error(warnings) : command.reason;
+  if (stdout?.status !== "fulfilled") throw new Error("its output was cut off");
+  if (warnings) onWarning?.(warnings);
+  return stdout.value;
 }
 
 /** Git in a folder, with these variables and none of this process's own. */
 export function gitAt(cwd: string, variables: NodeJS.ProcessEnv): Git {
   const entries = Object.entries({ ...variables, ...FIXED_VARIABLES });
   const env = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+
+  async function bytes(args: string[], options: RunOptions = {}): Promise<Buffer> {
+    try {
+      return await outputOf(clientFor(cwd, env, options), args, options);
+    } catch (error) {
+      throw explainFailure(args, error);
+    }
+  }
+
   return {
-    async run(args, options = {}) {
-      const chunks: Buffer[] = [];
-      try {
-        const output = await clientFor(cwd, env, options, (chunk) => chunks.push(chunk)).raw(args);
-        return output.includes(REPLACEMENT_CHARACTER) ? decodeOutput(Buffer.concat(chunks)) : output;
-      } catch (error) {
-        throw explainFailure(args, error);
-      }
-    },
-    async catFile(args, input) {
-      try {
-        return await clientFor(cwd, env, { input }).binaryCatFile(args);
-      } catch (error) {
-        throw explainFailure(["cat-file"], error);
-      }
-    },
+    bytes,
+    run: async (args, options) => decodeOutput(await bytes(args, options)),
     with: (more) => gitAt(more.cwd ?? cwd, { ...variables, ...more.env }),
   };
 }

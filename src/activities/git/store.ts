@@ -108,7 +108,7 @@ export async function blobSizes({ git }: Store, oids: readonly string[]): Promis
 
 export async function readBlobs({ git }: Store, oids: readonly string[]): Promise<Map<string, Buffer>> {
   if (oids.length === 0) return new Map();
-  const output = await git.catFile(["--batch", "--buffer"], `${oids.join("\n")}\n`);
+  const output = await git.bytes(["cat-file", "--batch", "--buffer"], { input: `${oids.join("\n")}\n` });
   const blobs = new Map<string, Buffer>();
   let offset = 0;
   for (const oid of oids) {
