@@ -9,7 +9,7 @@ import type { Progress } from "../gate/review/progress.ts";
 import { WAITS_QUEUE } from "../workflows/messages.ts";
 import { sealedSignals, sealingConverter } from "./access/codec.ts";
 import type { Cluster } from "./cluster.ts";
-import { connectWorker, createWorker, keepRuntime } from "./worker.ts";
+import { connectWorker, createWorker, disconnectWorker, installQuietRuntime } from "./worker.ts";
 
 export interface Temporal {
   client: Client;
@@ -56,6 +56,8 @@ interface Served {
   isPrivate: boolean;
 }
 
+const allStopped = (served: readonly Served[]) => Promise.all(served.map(({ stopped }) => stopped));
+
 function unreachable(cluster: Cluster, env: NodeJS.ProcessEnv, error: unknown): GateError {
   const why = withoutCredentials(messageOf(error), env);
   const { address, proxy } = cluster.connection;
@@ -68,7 +70,7 @@ function unreachable(cluster: Cluster, env: NodeJS.ProcessEnv, error: unknown): 
 export async function connectTemporal(cluster: Cluster, options: ConnectionOptions): Promise<Temporal> {
   const { home, env, onProgress, isEmbeddedInProgram } = options;
   const { namespace, keyring, uiUrl } = cluster;
-  if (isEmbeddedInProgram) keepRuntime();
+  if (isEmbeddedInProgram) installQuietRuntime();
   const connection = await connectWorker(cluster).catch((error) => {
     cluster.release();
     throw unreachable(cluster, env, error);
@@ -105,13 +107,11 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
     breakWith(reason);
     const served = await Promise.all(workers.values());
     for (const { worker } of served) if (worker.getState() === "RUNNING") worker.shutdown();
+    const disconnected = allStopped(served).then(() => disconnectWorker(connection));
+    disconnected.catch(() => {});
     // A task on a shared queue that this worker took and dropped would be stuck until it timed out. A private queue's
     // can be dropped, if the process is about to end.
-    const awaited = served.filter(({ isPrivate }) => isEmbeddedInProgram || !isPrivate);
-    await Promise.all(awaited.map(({ stopped }) => stopped));
-    if (isEmbeddedInProgram) await connection.close();
-    // The SDK leaves this enabled, and each one that is enabled slows every later promise in the process.
-    connection.callContextStorage.disable();
+    await (isEmbeddedInProgram ? disconnected : allStopped(served.filter(({ isPrivate }) => !isPrivate)));
     cluster.release();
   }
 

@@ -37,21 +37,24 @@ export function installRuntime({ logger = QUIET, metrics, logging = TO_LOGGER }:
     shutdownSignals: [],
     telemetryOptions: { logging, metrics },
   });
-}
-
-/**
- * For a process that connects again and again. The SDK replaces its runtime each time that the last connection closes,
- * and each old one keeps four file descriptors. It has no option for this.
- */
-export function keepRuntime(): void {
-  // A runtime that forwards its logs would keep the process from ever ending.
-  installRuntime({ logging: { filter: "off", console: {} } });
+  // The SDK would replace its runtime each time that the last connection closes, and each old one keeps four file
+  // descriptors. It has no option for this.
   Object.assign(Runtime.instance(), { isIdle: () => false });
 }
+
+/** For someone else's program. A runtime that forwards its logs would keep that from ever ending. */
+export const installQuietRuntime = (): void => installRuntime({ logging: { filter: "off", console: {} } });
 
 export function connectWorker(cluster: Cluster): Promise<NativeConnection> {
   installRuntime();
   return NativeConnection.connect(cluster.connection);
+}
+
+/** Its workers must have stopped. */
+export async function disconnectWorker(connection: NativeConnection): Promise<void> {
+  await connection.close();
+  // The SDK leaves this enabled, and each one that is enabled slows every later promise in the process.
+  connection.callContextStorage.disable();
 }
 
 export function createWorker(
