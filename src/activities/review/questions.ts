@@ -12,6 +12,8 @@ export interface Asked {
   report: Report;
   subject: Subject;
   settings: Pick<VerdictBasis, "policy" | "failOn">;
+  /** Set when a fleet has just started the question's workflow. The caller then only has to file it. */
+  startedRunId?: string;
 }
 
 /** The workflows that wait for answers to a review. Whatever is seen of one is filed in the ledger. */
@@ -36,6 +38,7 @@ export async function ask(
   openQuestions: OpenQuestions,
   change: PinnedChange,
   recorded: Recorded,
+  startedRunId?: string,
 ): Promise<OpenQuestion | null> {
   try {
     const view = await views(change.request.job);
@@ -46,6 +49,7 @@ export async function ask(
       report: await withDetails(view, change, recorded.portable),
       subject: recorded.question,
       settings: view.rules.config,
+      startedRunId,
     });
   } catch (error) {
     const message = questionsUnreachable(error);

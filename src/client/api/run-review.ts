@@ -1,22 +1,29 @@
 import { loadHistory, openChange } from "../../activities/review/load-history.ts";
+import { ask } from "../../activities/review/questions.ts";
 import { reviewSteps } from "../../activities/review/steps.ts";
 import type { Workspace } from "../../activities/workspace.ts";
 import { type History, type ReportSource, requestFor } from "../../gate/review/run/loaded-history.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
+import type { OpenQuestion } from "../../gate/review/run/recorded.ts";
 import { gapOfFailure, usageIn } from "../../gate/review/run-failure.ts";
 import type { Prior } from "../../gate/review/survey.ts";
 import { judgeWithoutModel } from "../../gate/review/without-model.ts";
 import type { ReviewOutcome } from "../../workflows/messages.ts";
-import { runReview } from "../../workflows/review.ts";
+import { runReview, type Steps } from "../../workflows/review.ts";
 import type { Session } from "../session.ts";
 import { collectFleetResults, fileFleetResult } from "./fleet-results.ts";
 
 const isRemote = ({ request }: PinnedChange): boolean => request.job.snapshot.remote !== null;
 
-/** Records, publishes and asks in this process, for a review whose report is known. */
-function finishHere(session: Session, change: PinnedChange, history: History): Promise<ReviewOutcome> {
-  const judge = () => Promise.reject(new Error("Reviewers run only in a workflow."));
-  return runReview({ change, history }, { ...reviewSteps(session.steps), judge });
+/** Records, publishes and asks in this process, for a review whose report is known. A fleet may have asked already. */
+function finishHere(session: Session, change: PinnedChange, history: History, asked: OpenQuestion | null = null) {
+  const startedRunId = asked?.isNew ? asked.runId : undefined;
+  const steps: Steps = {
+    ...reviewSteps(session.steps),
+    judge: () => Promise.reject(new Error("Reviewers run only in a workflow.")),
+    ask: (_, recorded) => ask(session, session.steps.openQuestions, change, recorded, startedRunId),
+  };
+  return runReview({ change, history }, steps);
 }
 
 async function inOwnWorkflow(session: Session, change: PinnedChange, history: History): Promise<ReviewOutcome> {
@@ -36,17 +43,18 @@ async function inOwnWorkflow(session: Session, change: PinnedChange, history: Hi
 
 /** Copies the fleet's report into this ledger, and publishes it unless the fleet has seen to that. */
 async function finishAfterFleet(session: Session, change: PinnedChange, history: History, fleets: ReviewOutcome) {
-  const { recorded, publication } = fleets;
+  const { recorded, publication, question } = fleets;
   if (publication?.isSuperseded) {
     await fileFleetResult(session, change, fleets);
     return fleets;
   }
   const isPublished = publication !== null && publication.failure === null;
-  const outcome = await finishHere(session, change, {
+  const afterFleet: History = {
     ...history,
     known: { kind: "fleet", recorded },
     pullRequest: isPublished ? null : history.pullRequest,
-  });
+  };
+  const outcome = await finishHere(session, change, afterFleet, question);
   return isPublished ? { ...outcome, publication } : outcome;
 }
 

@@ -10,6 +10,7 @@ import { LIMITS } from "../../gate/limits.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
+import type { OpenQuestion } from "../../gate/review/run/recorded.ts";
 import { reviewLabels, reviewPage } from "../../report/markdown/workflow-pages.ts";
 import { howToDecide } from "../../report/words/report.ts";
 import { INPUT_QUERY, type QuestionInput } from "../../workflows/messages.ts";
@@ -45,40 +46,45 @@ async function withdraw(temporal: Temporal, repository: string, id: string): Pro
   return null;
 }
 
-/** Gives the id of its run. It needs no worker until someone looks at it. */
-async function start(temporal: Temporal, change: PinnedChange, { report, subject, settings }: Asked): Promise<string> {
-  const { id, verdict, outcome, justification } = report;
-  const about = {
-    repository: change.repository,
-    track: change.track,
+/** What both the workflow and the ledger are told of a new question. */
+function topicOf({ repository, track }: PinnedChange, { report, subject }: Asked) {
+  const { verdict, outcome, justification } = report;
+  return {
+    repository,
+    track,
     subject,
     conclusion: { verdict, outcome, justification },
   };
+}
+
+const unanswered = (change: PinnedChange, asked: Asked): Question => ({
+  ...topicOf(change, asked),
+  id: asked.report.id,
+  state: "open",
+  decision: null,
+  dismissed: [],
+  answers: { accepted: [], ignored: [] },
+});
+
+/** Gives the id of its run. It needs no worker until someone looks at it. */
+async function start(temporal: Temporal, change: PinnedChange, asked: Asked): Promise<string> {
+  const { report, settings } = asked;
   const shown = reviewPage(report);
   const input: QuestionInput = {
-    ...about,
+    ...topicOf(change, asked),
     ...shown,
     basis: verdictBasisOf(report, settings),
     dismissible: report.findings.filter(isOpen).map((finding) => dismissible(report, finding)),
     waitMs: LIMITS.decisionMs,
   };
-  const question: Question = {
-    ...about,
-    id,
-    state: "open",
-    decision: null,
-    dismissed: [],
-    answers: { accepted: [], ignored: [] },
-  };
   const { firstExecutionRunId: runId } = await temporal.client.workflow.start("reviewQuestion", {
     ...WAIT_OPTIONS,
     ...reviewLabels(report, temporal.cluster.embedded),
-    ...(await listedAs(temporal, questionOverview(question, shown, null))),
-    workflowId: id,
+    ...(await listedAs(temporal, questionOverview(unanswered(change, asked), shown, null))),
+    workflowId: report.id,
     workflowIdConflictPolicy: "USE_EXISTING",
     args: [input],
   });
-  await archive(temporal, { ...question, runId });
   return runId;
 }
 
@@ -97,6 +103,17 @@ function howToAnswer(report: Report, runId: string): string[] {
   return [override, `To dismiss a finding: ${dismiss}`];
 }
 
+function openQuestion(temporal: Temporal, report: Report, run: Omit<OpenQuestion, "hints">): OpenQuestion {
+  const url = linkTo(temporal, report.id, run.runId);
+  return { ...run, hints: [...howToAnswer(report, run.runId), ...whereToAnswer(temporal, url)] };
+}
+
+/** Files a question whose workflow has just been started. */
+async function fileNew(temporal: Temporal, change: PinnedChange, asked: Asked, runId: string): Promise<OpenQuestion> {
+  await archive(temporal, { ...unanswered(change, asked), runId });
+  return openQuestion(temporal, asked.report, { runId, dismissed: 0, isNew: true });
+}
+
 export const reviewQuestions = (temporal: Temporal): Questions => ({
   async catchUp(repository, tracks, openIds) {
     if (!temporal.cluster.embedded) await lookAtListed(temporal, repository, tracks);
@@ -107,7 +124,8 @@ export const reviewQuestions = (temporal: Temporal): Questions => ({
   withdraw: (repository, id) => withdraw(temporal, repository, id),
 
   async ask(change, asked) {
-    const { report, subject } = asked;
+    const { report, subject, startedRunId } = asked;
+    if (startedRunId) return fileNew(temporal, change, asked, startedRunId);
     const seen = await lookAt<Question>(temporal, report.id);
     let question = seen?.state;
     // A fresh review numbers its findings anew, and `dismiss CR-001` must mean the one that it shows.
@@ -115,13 +133,13 @@ export const reviewQuestions = (temporal: Temporal): Questions => ({
       question = await withdraw(temporal, change.repository, report.id);
     }
     if (question?.decision) return null;
-    const stillOpen = question?.state === "open" ? question : null;
-    const runId = stillOpen?.runId ?? (await start(temporal, change, asked));
-    const url = linkTo(temporal, report.id, runId);
-    return {
-      dismissed: stillOpen?.dismissed.length ?? 0,
-      runId,
-      hints: [...howToAnswer(report, runId), ...whereToAnswer(temporal, url)],
-    };
+    if (question?.state === "open" && question.runId) {
+      return openQuestion(temporal, report, {
+        runId: question.runId,
+        dismissed: question.dismissed.length,
+        isNew: false,
+      });
+    }
+    return fileNew(temporal, change, asked, await start(temporal, change, asked));
   },
 });

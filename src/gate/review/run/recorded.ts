@@ -43,6 +43,8 @@ export const hasQuestionsToUpdate = ({ question, outdatedQuestions }: Recorded):
 
 /** A question that has been left open. */
 export interface OpenQuestion {
+  /** False if an earlier review had left it open. */
+  isNew: boolean;
   /** How many findings had been dismissed under it. */
   dismissed: number;
   /** The run of its workflow. */
