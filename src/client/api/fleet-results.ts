@@ -6,12 +6,19 @@ import { digest } from "../../activities/digest.ts";
 import { repositoryTag } from "../../activities/ids.ts";
 import { record } from "../../activities/review/record.ts";
 import { ifMissing, writeAtomic } from "../../activities/state/files.ts";
+import { hasDied, THIS_PROCESS } from "../../activities/state/scratch.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
 import type { ReviewOutcome } from "../../workflows/messages.ts";
 import type { Session } from "../session.ts";
 
 /** A note is written just before its workflow is started. */
 const STARTING_MS = 60_000;
+
+interface Note {
+  change: PinnedChange;
+  /** The process that started the review. */
+  caller: string;
+}
 
 /** A command looks only at the notes for the cluster that it uses, where alone it could find their workflows. */
 function folderOf({ home, env }: Session, repository: string): string {
@@ -22,7 +29,7 @@ function folderOf({ home, env }: Session, repository: string): string {
 /** Keeps a note of the change for as long as the workflow with this id has given no result. */
 export async function whilePending<T>(session: Session, id: string, change: PinnedChange, run: () => Promise<T>) {
   const note = join(folderOf(session, change.repository), `${id}.json`);
-  await writeAtomic(note, JSON.stringify(change));
+  await writeAtomic(note, JSON.stringify({ change, caller: THIS_PROCESS } satisfies Note));
   const result = await run();
   await rm(note, { force: true });
   return result;
@@ -56,19 +63,26 @@ async function collect(
   return true;
 }
 
-/** Files the reviews that have ended since their callers went. One of `awaitedKey` is waited for, and not paid again. */
-export async function collectFleetResults(
-  session: Session,
-  repository: string,
-  awaitedKey: string | null = null,
-): Promise<void> {
+/** A caller that is still running files its own result. Only a review of the same branch or change cannot wait for that. */
+function isLeftToItsCaller({ change, caller }: Note, next: PinnedChange): boolean {
+  const isRelated = change.track === next.track || change.key === next.key;
+  return !isRelated && caller !== THIS_PROCESS && hasDied(caller) === false;
+}
+
+/**
+ * Files the reviews that have ended since their callers went. `next` is the change that is about to be reviewed: a
+ * review of that very change is waited for, and not paid again.
+ */
+export async function collectFleetResults(session: Session, repository: string, next?: PinnedChange): Promise<void> {
+  const awaitedKey = next && !next.request.job.fresh ? next.key : null;
   const folder = folderOf(session, repository);
   const names = await readdir(folder).catch(ifMissing([]));
   for (const name of names.filter((each) => each.endsWith(".json"))) {
-    const note = join(folder, name);
+    const path = join(folder, name);
     try {
-      const change: PinnedChange = JSON.parse(await readFile(note, "utf8"));
-      if (await collect(session, basename(name, ".json"), change, awaitedKey)) await rm(note, { force: true });
+      const note: Note = JSON.parse(await readFile(path, "utf8"));
+      if (next && isLeftToItsCaller(note, next)) continue;
+      if (await collect(session, basename(name, ".json"), note.change, awaitedKey)) await rm(path, { force: true });
     } catch {
       // The note stays for the next command. This one reviews as if that review had not run.
       session.signal.throwIfAborted();

@@ -91,7 +91,7 @@ export async function runOnce(
   change: PinnedChange,
   givenPrior: Prior | null,
 ): Promise<ReviewOutcome & { owesReplies: boolean }> {
-  await collectFleetResults(session, change.repository, change.request.job.fresh ? null : change.key);
+  await collectFleetResults(session, change.repository, change);
   const history = givenPrior
     ? await loadHistory(session, session.steps.openQuestions, await openChange(session, change), givenPrior)
     : await reviewSteps(session.steps).loadHistory(change);
