@@ -56,6 +56,19 @@ const installedTemporalFiles = {
   },
 };
 
+/** Every command that connects builds all of Temporal's message types. Those of its Cloud's admin API are never used. */
+const withoutCloudMessages = {
+  name: "without-cloud-messages",
+  setup(builder) {
+    builder.onLoad({ filter: /@temporalio.proto.protos.json-module\.js$/ }, ({ path }) => {
+      const [, before, json, after] = /^(.*\.addJSON\()(\{.*\})(\);.*)$/s.exec(readFileSync(path, "utf8"));
+      const messages = JSON.parse(json);
+      delete messages.temporal.nested.api.nested.cloud;
+      return { contents: before + JSON.stringify(messages) + after };
+    });
+  },
+};
+
 function noticeOf(root) {
   const { name, version, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const files = readdirSync(root).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -92,7 +105,7 @@ export async function bundleProgram() {
     external: EXTERNAL,
     // Its default build hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    plugins: [installedTemporalFiles],
+    plugins: [installedTemporalFiles, withoutCloudMessages],
     define: { "import.meta.url": "__filename" },
     // A script that is loaded with cached code has no `import()`.
     supported: { "dynamic-import": false },
