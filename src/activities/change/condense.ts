@@ -58,7 +58,7 @@ function isOpaque(base64: string, precededBy: string): boolean {
 const withoutBase64 = (text: string): string =>
   text.replace(BASE64_RUN, (run, at: number) => {
     if (!isOpaque(run, text.slice(Math.max(0, at - 100), at))) return run;
-    const lineBreaks = run.replace(/[^\n]+/g, "");
+    const lineBreaks = "\n".repeat(run.split("\n").length - 1);
     return `${run.slice(0, 16)}[${count(run.length, "character")} of base64; hash ${digest(run, 8)}]${lineBreaks}`;
   });
 
