@@ -20,6 +20,8 @@ export const LIMITS = {
   turns: 30,
   /** Attempts at one turn. The count starts again after each turn that succeeds. */
   attempts: 6,
+  /** How long a pattern from a change or a model may take to match. Some backtrack without end. */
+  matchingMs: 5000,
   toolResultBytes: 30_000,
   /** The model's thinking counts as output. */
   outputTokens: 32_000,

@@ -79,6 +79,13 @@ auto = 0
 auto = false
 `;
 
+const BEGIN = [
+  'git init --quiet --initial-branch=main "$@"',
+  "git add --all",
+  "git commit --quiet --allow-empty --message Begin",
+  "git switch --quiet --create topic",
+];
+
 /** `base` is committed on main, and `change` on the branch topic. A null deletes a file. */
 export async function openProject({
   base = {},
@@ -93,8 +100,11 @@ export async function openProject({
   const children = new Set();
   const env = variablesFor(root, model, depth);
   writeFileSync(join(root, ".gitconfig"), GIT_CONFIG);
-  const git = (...args) =>
-    execFileSync("git", args, { cwd: dir, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
+  const execute = (program, args) =>
+    execFileSync(program, args, { cwd: dir, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
+  const git = (...args) => execute("git", args);
+  /** Runs commands in one shell, which can start git for much less than this large process can. `args` are $1 and on. */
+  const inShell = (commands, ...args) => execute("sh", ["-ec", commands.join("\n"), "sh", ...args]);
 
   /** The commit of HEAD or of a full ref name. Reading git's file is much cheaper than starting git. */
   function commitOf(ref) {
@@ -119,8 +129,7 @@ export async function openProject({
 
   function commit(files = {}, message = "Edit") {
     write(files);
-    git("add", "--all");
-    git("commit", "--quiet", "--allow-empty", "--message", message);
+    inShell(["git add --all", 'git commit --quiet --allow-empty --message "$1"'], message);
     return commitOf("HEAD");
   }
 
@@ -161,9 +170,8 @@ export async function openProject({
   }
 
   mkdirSync(dir);
-  git("init", "--quiet", "--initial-branch=main", ...init);
-  commit({ "README.md": "# Meter\n", ...base }, "Begin");
-  git("switch", "--quiet", "--create", "topic");
+  write({ "README.md": "# Meter\n", ...base });
+  inShell(BEGIN, ...init);
   if (change) commit(change);
   return {
     root,

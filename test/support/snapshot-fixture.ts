@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { onTestFinished, vi } from "vitest";
 import { viewsIn } from "../../src/activities/change/view.ts";
 import { pullRequestOf } from "../../src/activities/git/ci.ts";
 import { openRepository } from "../../src/activities/git/repository.ts";
 import { takeSnapshot } from "../../src/activities/git/snapshot.ts";
+import { LIMITS } from "../../src/gate/limits.ts";
 import { aProject } from "./fixtures.ts";
 
 /** A project whose changes are read in this process. Unless `change` is given, its branch starts with no commits. */
@@ -99,4 +101,10 @@ export function npmLock(target, indent = 2) {
     dependencies: { ms: "^2.1.3" },
   };
   return JSON.stringify({ lockfileVersion: 3, packages: { "node_modules/left": entry } }, null, indent);
+}
+
+/** For the rest of the test, a pattern that matches without end is given up on sooner. */
+export function shortenMatchingTime(): void {
+  const limit = vi.spyOn(LIMITS, "matchingMs", "get").mockReturnValue(300);
+  onTestFinished(() => limit.mockRestore());
 }

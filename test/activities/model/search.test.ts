@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { toolsFor } from "../../../src/activities/model/tools/index.ts";
 import { code } from "../../support/fixtures.ts";
-import { aRepository, aToken } from "../../support/snapshot-fixture.ts";
+import { aRepository, aToken, shortenMatchingTime } from "../../support/snapshot-fixture.ts";
 
 const FILES = {
   "__tests__/cart.test.ts": "totalOf([]);\n",
@@ -49,6 +49,7 @@ test("text is a regular expression only on request, and a bad or endless one is 
   expect(await search({ text: "limit = \\d$" })).toBe("No matches.");
   expect(await search({ text: "limit = \\d$", regex: true })).toBe("=== src/old.py\n1|limit = 5");
   expect(await search({ text: "(", regex: true })).toMatch(/Invalid regular expression/);
+  shortenMatchingTime();
   expect(await search({ text: "(a+)+$", regex: true, path: "slow.txt" })).toMatch(/too long|failed/);
 });
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { unique } from "../../../gate/collections.ts";
 import { messageOf } from "../../../gate/errors.ts";
+import { LIMITS } from "../../../gate/limits.ts";
 import { globList, surfaceOf } from "../../../gate/review/surface.ts";
 import { clip, linesOf, oneLine } from "../../../gate/text.ts";
 import { condense } from "../../change/condense.ts";
@@ -8,7 +9,7 @@ import { isNotebookPath } from "../../change/notebook.ts";
 import { outlineOf } from "../../change/outline.ts";
 import type { View } from "../../change/view.ts";
 import { splitNul } from "../../git/git.ts";
-import { MATCHING_MS, withinMatchingTime } from "../../time-limit.ts";
+import { withinMatchingTime } from "../../time-limit.ts";
 import { type Pattern, patternOf } from "./pattern.ts";
 import { isUnder, normalPath } from "./results.ts";
 import { formatMatches, MAX_FILES, type MatchingFile } from "./search-output.ts";
@@ -16,7 +17,7 @@ import { formatMatches, MAX_FILES, type MatchingFile } from "./search-output.ts"
 const TEXT_CHARS = 2000;
 
 /** The most that git may take to find the candidates. */
-const GREP_MS = 6 * MATCHING_MS;
+const GREP_MS = 6 * LIMITS.matchingMs;
 
 const PARTIAL = "(This is a partial clone. Files that are not fetched were not searched, and may match.)";
 

@@ -3,7 +3,7 @@ import { guidesOf } from "../../../../src/activities/change/shard-text.ts";
 import { planGuides } from "../../../../src/activities/plan/briefs.ts";
 import { listGuides } from "../../../../src/activities/rules/guides/listing.ts";
 import { sizeNotices } from "../../../../src/activities/rules/guides/select.ts";
-import { aRepository, aToken } from "../../../support/snapshot-fixture.ts";
+import { aRepository, aToken, shortenMatchingTime } from "../../../support/snapshot-fixture.ts";
 
 const CONFIG = ".review-gate.yaml";
 const CHANGE = { "src/a.ts": "a\n" };
@@ -171,6 +171,7 @@ describe("guides in the config", () => {
   test("a change whose own globs would match for ever is refused", async () => {
     const change = { [CONFIG]: `guides: ["${"*a".repeat(20)}*b"]`, ["a".repeat(100)]: "Text\n" };
     const repo = await aRepository({ change });
+    shortenMatchingTime();
     await expect(repo.branch()).rejects.toThrow(/globs under guides .* take too long/);
   });
 });
