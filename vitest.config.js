@@ -5,8 +5,6 @@ const END_TO_END = ["test/**/*.e2e.test.ts"];
 const WORKFLOW = ["test/workflows/**/*.test.ts", "test/**/*.workflow.test.ts"];
 
 const project = (name, include, exclude) => ({
-  // Libraries are loaded as users get them, and not in their slower builds for development.
-  ssr: { resolve: { conditions: ["node"] } },
   test: {
     name,
     include,
@@ -14,6 +12,7 @@ const project = (name, include, exclude) => ({
     setupFiles: "test/support/setup-file.ts",
     // Loading the source again for each file would take longer than most files' tests.
     isolate: false,
+    // The compiled source is kept from one run to the next.
     experimental: { fsModuleCache: true },
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -14,8 +14,8 @@ export interface Block {
 export interface Outline {
   /** The function that contains these lines, or if that is too long the largest block in it that is not. */
   functionAround(first: number, last: number): Block | null;
-  /** What a line opens, such as a function or a type, or the start of that if it is long. Null inside a function. */
-  definitionAt(line: number): Pick<Block, "start" | "end"> | null;
+  /** What a line opens, such as a function or a type. Null inside a function. */
+  definitionAt(line: number): Block | null;
   /** Whether a block is only a part of a function. */
   isInFunction(block: Block): boolean;
   /** The opening line of the function or class that contains a line, if that opens on an earlier one. */
@@ -96,7 +96,7 @@ export function outlineOf(lines: readonly string[]): Outline {
     definitionAt(line) {
       const block = blocks[line - 1];
       if (block?.start !== line || block.end === line || isInFunction(block)) return null;
-      return { start: line, end: Math.min(block.end, line + MAX_LINES) };
+      return block;
     },
     isInFunction,
     headingAt(line) {

@@ -83,7 +83,7 @@ test("whole functions are the definitions where there are any, even a long one's
   });
   const result = await search({ text: "parse(", whole_function: true });
   expect(result).toMatch(
-    /\n121\| {2}step\(\);\n@@ int main.*\n305\| {2}parse\(\);\n=== test\/a\.c\n@@ int check.*\n3\|.*$/,
+    /\n121\| {2}step\(\);\n\(Cut\. It goes on to line 302\.\)\n@@ int main.*\n305\| {2}parse\(\);\n=== test\/a\.c\n@@ int check.*\n3\|.*$/,
   );
 });
 

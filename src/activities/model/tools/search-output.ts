@@ -9,6 +9,7 @@ const LINE_CHARS = 240;
 const MAX_CONTEXT = 50;
 const MAX_MATCHES = 50;
 const MAX_LINES = 250;
+const DEFINITION_LINES = 120;
 export const MAX_FILES = 200;
 
 interface DisplayOptions {
@@ -34,8 +35,8 @@ function rowOf({ condensed, lines, columns }: MatchingFile, line: number): strin
   return `${fileLine(condensed, line)}|${visible(clip(text.slice(start), LINE_CHARS))}`;
 }
 
-/** Which lines are shown for a match. */
-type Extent = (file: MatchingFile, match: number) => { start: number; end: number };
+/** Which lines are shown for a match. `blockEnd` is where the function that was asked for ends, which may be later. */
+type Extent = (file: MatchingFile, match: number) => { start: number; end: number; blockEnd: number };
 
 const isTest = ({ path }: MatchingFile): boolean => surfaceOf(path) === "test";
 
@@ -46,13 +47,15 @@ function extentFor(files: readonly MatchingFile[], input: DisplayOptions): Exten
   const main = new Set(code.length > 0 ? code : files);
   const hasDefinition = [...main].some(({ outline, matches }) => matches.some((line) => outline.definitionAt(line)));
   return (file, match) => {
-    if (!main.has(file)) return { start: match, end: match };
+    if (!main.has(file)) return { start: match, end: match, blockEnd: match };
     const { outline } = file;
     const around = () => (hasDefinition ? outline.definitionAt(match) : outline.functionAround(match, match));
     const block = input.whole_function ? around() : null;
+    const blockEnd = block?.end ?? match;
     return {
       start: Math.min(match - context, block?.start ?? match),
-      end: Math.max(match + context, block?.end ?? match),
+      end: Math.max(match + context, Math.min(blockEnd, match + DEFINITION_LINES)),
+      blockEnd,
     };
   };
 }
@@ -70,6 +73,7 @@ function rowsOf(file: MatchingFile, matches: readonly number[], extentOf: Extent
     const heading = start > lastShown + 1 ? file.outline.headingAt(start) : lastHeading;
     if (heading !== lastHeading) rows.push(`@@ ${heading}`.trimEnd());
     for (let line = start; line <= end; line++) rows.push(rowOf(file, line));
+    if (extent.blockEnd > end) rows.push(`(Cut. It goes on to line ${fileLine(file.condensed, extent.blockEnd)}.)`);
     lastShown = end;
     lastHeading = heading;
   }
