@@ -1,5 +1,4 @@
 // Who may override, dismiss and start a review on a pull request.
-
 import type { Config } from "../../gate/config.ts";
 import { approverNames, isNamedApprover } from "../../gate/decisions/approvers.ts";
 import { isFromComments } from "../../gate/decisions/from-comments.ts";

@@ -1,5 +1,4 @@
 // An audit, or a review that passes, has no question to answer. Its dismissals go straight into the ledger.
-
 import { auditReportOf } from "../../gate/audit/report.ts";
 import { type AnswerPayload, needsOpenFinding, readAnswer } from "../../gate/decisions/answer.ts";
 import { dismissible } from "../../gate/decisions/dismissal.ts";

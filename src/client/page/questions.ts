@@ -1,5 +1,4 @@
 // Reads the waiting workflows for the decision page, and sends them its answers.
-
 import { ledgerOf } from "../../activities/state/ledger.ts";
 import type { Question } from "../../gate/decisions/question.ts";
 import { claimKey } from "../../gate/decisions/question.ts";
