@@ -7,18 +7,17 @@ import { followLinks } from "./links.ts";
 
 export type Tree = ReadonlyMap<string, TreeEntry>;
 
-/** A rule file's text, masked. Some secrets are known by their file's name, so `source` says where a link leads. */
-export const ruleText = (path: string, source: string, bytes: Buffer): string =>
-  maskSecrets([path, source], documentText(path, bytes)).text;
-
-/** Each file's text, masked. A file that is too large is an error. */
+/** Each file's text, masked. Some secrets are known by their file's name, so `sources` says where each link leads. */
 export async function readTexts(
   store: Store,
   files: ReadonlyMap<string, string>,
   sources?: ReadonlyMap<string, string>,
 ): Promise<Map<string, string>> {
   const blobs = await readBlobs(store, [...files.values()]);
-  const read = (path: string, oid: string) => ruleText(path, sources?.get(path) ?? path, blobs.get(oid) ?? Buffer.of());
+  function read(path: string, oid: string): string {
+    const text = documentText(path, blobs.get(oid) ?? Buffer.of());
+    return maskSecrets([path, sources?.get(path) ?? path], text).text;
+  }
   return new Map([...files].map(([path, oid]) => [path, read(path, oid)]));
 }
 

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../../gate/limits.ts";
+import { maskSecrets } from "../../checks/secrets.ts";
+import { documentText } from "../../documents.ts";
 import { readBlobs, type Store } from "../../git/store.ts";
-import { ruleText } from "../files.ts";
 import type { Located } from "../links.ts";
 import { type Document, fault, type PassedOver } from "./guide.ts";
 
@@ -17,10 +18,11 @@ export async function readDocuments(store: Store, { files, sources }: Pick<Locat
       );
       continue;
     }
+    const text = documentText(path, bytes);
     const source = sources.get(path) ?? path;
-    const text = ruleText(path, source, bytes);
     if (text.includes("\0")) passedOver.push(fault(path, "it is not text"));
-    else documents.push({ path, source, text });
+    // Some secrets are known by their file's name, and a link must not show them.
+    else documents.push({ path, source, text: maskSecrets([path, source], text).text });
   }
   return { documents, passedOver };
 }
