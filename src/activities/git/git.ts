@@ -73,7 +73,7 @@ function clientFor(cwd: string, env: NodeJS.ProcessEnv, { input, allow = [], tim
 }
 
 /** Reads one of git's streams to its end, in place of simple-git. */
-async function takeOver(stream: NodeJS.ReadableStream): Promise<Buffer> {
+async function readToEnd(stream: NodeJS.ReadableStream): Promise<Buffer> {
   const chunks: Buffer[] = [];
   stream.removeAllListeners("data").on("data", (chunk) => chunks.push(chunk));
   // simple-git waits 50 ms more for a command that printed nothing. An empty chunk counts as output, and avoids that.
@@ -83,17 +83,18 @@ async function takeOver(stream: NodeJS.ReadableStream): Promise<Buffer> {
 }
 
 async function outputOf(git: SimpleGit, args: string[], { onWarning }: RunOptions): Promise<Buffer> {
-  let streams: Promise<PromiseSettledResult<Buffer>[]> = Promise.resolve([]);
+  // It gives neither stream if git was not started, or if either one broke off.
+  let reading: Promise<Buffer[]> = Promise.resolve([]);
   git.outputHandler((_, stdout, stderr) => {
-    streams = Promise.allSettled([takeOver(stdout), takeOver(stderr)]);
+    reading = Promise.all([readToEnd(stdout), readToEnd(stderr)]).catch(() => []);
   });
   const [command] = await Promise.allSettled([git.raw(args)]);
-  const [stdout, stderr] = await streams;
-  const warnings = stderr?.status === "fulfilled" ? stderr.value.toString() : "";
+  const [output, errorOutput] = await reading;
+  const warnings = errorOutput?.toString();
   if (command.status === "rejected") throw warnings ? new Error(warnings) : command.reason;
-  if (stdout?.status !== "fulfilled") throw new Error("its output was cut off");
+  if (!output) throw new Error("its output was cut off");
   if (warnings) onWarning?.(warnings);
-  return stdout.value;
+  return output;
 }
 
 /** Git in a folder, with these variables and none of this process's own. */
