@@ -108,6 +108,7 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
     const served = await Promise.all(workers.values());
     for (const { worker } of served) if (worker.getState() === "RUNNING") worker.shutdown();
     const disconnected = allStopped(served).then(() => disconnectWorker(connection));
+    // A command does not wait for this, so a failure must not count as unhandled.
     disconnected.catch(() => {});
     // A task on a shared queue that this worker took and dropped would be stuck until it timed out. A private queue's
     // can be dropped, if the process is about to end.

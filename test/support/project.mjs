@@ -169,7 +169,6 @@ export async function openProject({
     await rm(root, { recursive: true, force: true, maxRetries: 10 });
   }
 
-  mkdirSync(dir);
   write({ "README.md": "# Meter\n", ...base });
   inShell(BEGIN, ...init);
   if (change) commit(change);

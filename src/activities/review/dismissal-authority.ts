@@ -1,6 +1,5 @@
 // Another branch may have had other rules on who can decide. So before a review adopts one of its dismissals, the
 // review's own rules are applied to that.
-
 import type { Config } from "../../gate/config.ts";
 import { isNamedApprover } from "../../gate/decisions/approvers.ts";
 import { isAuditAnswersTrack, isUnguardedTrack } from "../ids.ts";

@@ -1,8 +1,7 @@
 // A report's id stands for exactly what a person is shown: these trees, rules, findings and gaps. So an override of one
 // id can never cover anything else.
 import { unique } from "../../gate/collections.ts";
-import type { Subject } from "../../gate/decisions/question.ts";
-import { claimKey } from "../../gate/decisions/question.ts";
+import { claimKey, type Subject } from "../../gate/decisions/question.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";
 import type { ReportIdentity } from "../../gate/review/run/loaded-history.ts";

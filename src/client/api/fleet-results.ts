@@ -63,7 +63,7 @@ async function collect(
   return true;
 }
 
-/** A caller that is still running files its own result. Only a review of the same branch or change cannot wait for that. */
+/** A caller that is still running will file its own result. `next` needs it sooner only for the same branch or change. */
 function isLeftToItsCaller({ change, caller }: Note, next: PinnedChange): boolean {
   const isRelated = change.track === next.track || change.key === next.key;
   return !isRelated && caller !== THIS_PROCESS && hasDied(caller) === false;

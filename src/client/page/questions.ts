@@ -1,7 +1,6 @@
 // Reads the waiting workflows for the decision page, and sends them its answers.
 import { ledgerOf } from "../../activities/state/ledger.ts";
-import type { Question } from "../../gate/decisions/question.ts";
-import { claimKey } from "../../gate/decisions/question.ts";
+import { claimKey, type Question } from "../../gate/decisions/question.ts";
 import { messageOf } from "../../gate/errors.ts";
 import { isOpen } from "../../gate/review/findings/merge.ts";
 import type { Report } from "../../gate/review/report.ts";

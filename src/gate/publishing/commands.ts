@@ -42,8 +42,6 @@ export const refused = ({ word }: Pick<CommandLine, "word">, why: string): Comma
   why,
 });
 
-const needsFinding = ({ word }: Command): string => needsOpenFinding(word);
-
 function readDecision(choice: "override" | "dismiss", { text }: Command) {
   // A reply by email goes on with a signature and the text that it answers, so only the first paragraph counts.
   const [paragraph = ""] = text.trim().split(/\n\s*\n/);
@@ -73,7 +71,7 @@ const dismiss: CarryOut = (command, results) => {
   }
   const stillOpen = report.findings.filter(isOpen).filter(({ id }) => !results.dismissed.some((d) => d.finding === id));
   const named = stillOpen.filter(({ id }) => ids.includes(id));
-  if (named.length === 0 || named.length < ids.length) return refused(command, needsFinding(command));
+  if (named.length === 0 || named.length < ids.length) return refused(command, needsOpenFinding(command.word));
   const dismissals = named.map((finding) => ({ reason: answer.reason, ...signature, ...dismissible(report, finding) }));
   results.dismissed.push(...dismissals);
   return done(`${ids.join(", ")} ${ids.length === 1 ? "is" : "are"} dismissed.`);
@@ -88,7 +86,7 @@ const ask: CarryOut = (command, results) => {
   const typed = command.text.trim();
   const { id = command.about, question = typed } = ID_THEN_QUESTION.exec(typed)?.groups ?? {};
   const finding = command.report.findings.filter(isOpen).find((each) => each.id === id?.toUpperCase());
-  if (!finding) return refused(command, needsFinding(command));
+  if (!finding) return refused(command, needsOpenFinding(command.word));
   if (question === "" || question === "<question>") return refused(command, "ask needs a question of your own");
   if (question.length > MAX_QUESTION_CHARS) {
     return refused(command, `the question is longer than ${grouped(MAX_QUESTION_CHARS)} characters`);

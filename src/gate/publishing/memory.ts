@@ -24,7 +24,10 @@ export const Memory = z.object({
   shownAt: z.string().nullable(),
   decision: Decision.nullable(),
   dismissed: Question.shape.dismissed,
-  /** The id of the last comment in the conversation whose commands were applied or refused. Release 0.1 named it. */
+  /**
+   * The id of the last comment in the conversation whose commands were applied or refused. The summaries that release
+   * 0.1 wrote have it under this name.
+   */
   heard: z.int(),
   /** The ids of all such comments in threads. */
   handledInThreads: z.array(z.int()).default([]),

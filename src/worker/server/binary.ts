@@ -14,8 +14,7 @@ function isExecutable(path: string): boolean {
   }
 }
 
-/** Relative entries are skipped, because they would run a file from the repository under review. */
-/** The first program of this name on PATH. */
+/** Finds a program on PATH. Relative entries are skipped, because they would run a file from the repository under review. */
 export const onPath = (name: string, env: NodeJS.ProcessEnv) =>
   (env.PATH ?? "")
     .split(delimiter)

@@ -61,7 +61,7 @@ function stateOf(shown: ShownReview, visit: Visit): Content {
 }
 
 /** The report with all that people have answered since. */
-function withAnswers(report: Report, question: Question): Report {
+function withDismissalsAndDecision(report: Report, question: Question): Report {
   const { conclusion, decision } = question;
   const [gone, findings] = partition(report.findings, ({ id }) => isDismissed(question, id));
   const dropped = gone.flatMap(({ claims }) => claims.map((claim) => ({ ...claim, reason: DISMISSED })));
@@ -92,7 +92,9 @@ export function reviewPage(shown: ShownReview, visit: Visit): string {
     return html`<p class="muted">It quotes no code, and an earlier release asked this question, so only an override can pass it.</p>`;
   }
 
-  const parts = report ? partsOf(withAnswers(report, question), footerOf) : partsOfCopy(copy, question, footerOf);
+  const parts = report
+    ? partsOf(withDismissalsAndDecision(report, question), footerOf)
+    : partsOfCopy(copy, question, footerOf);
   const { facts, verdict, notReviewed, findings, ...rest } = parts;
   return subpage(
     visit,
