@@ -11,11 +11,17 @@ export interface BranchHistory {
   formerNames: string[];
   /** The commits that it has pointed to, including those that were amended or rebased away. */
   formerTips: string[];
-  /** What was checked out when it began, and the commit that it began on. */
-  parent: { track: string; commit: string } | null;
+  /** Few reviews need this, so it is read when it is asked for. */
+  parent(): Promise<Parent | null>;
 }
 
-export const NO_BRANCH_HISTORY: BranchHistory = { formerNames: [], formerTips: [], parent: null };
+/** What was checked out when a branch began, and the commit that it began on. */
+interface Parent {
+  track: string;
+  commit: string;
+}
+
+export const NO_BRANCH_HISTORY: BranchHistory = { formerNames: [], formerTips: [], parent: async () => null };
 
 interface ReflogEntry {
   commit: string;
@@ -45,7 +51,7 @@ async function reflogOf({ git }: Repository, ref: string): Promise<ReflogEntry[]
   return linesOf(log).map(parseReflogEntry);
 }
 
-const parentFrom = (entry: ReflogEntry | undefined): BranchHistory["parent"] =>
+const parentFrom = (entry: ReflogEntry | undefined): Parent | null =>
   entry?.checkout ? { track: entry.checkout.from, commit: entry.commit } : null;
 
 async function historyOfDetachedHead(repository: Repository): Promise<BranchHistory> {
@@ -55,27 +61,25 @@ async function historyOfDetachedHead(repository: Repository): Promise<BranchHist
   return {
     formerNames: [],
     formerTips: sinceCheckout.map(({ commit }) => commit),
-    parent: parentFrom(reflog[lastCheckout]),
+    parent: async () => parentFrom(reflog[lastCheckout]),
   };
 }
 
 async function historyOfBranch(repository: Repository, branch: string): Promise<BranchHistory> {
-  const [reflog, headReflog] = await Promise.all([
-    reflogOf(repository, `refs/heads/${branch}`),
-    reflogOf(repository, "HEAD"),
-  ]);
+  const reflog = await reflogOf(repository, `refs/heads/${branch}`);
   const names = reflog.flatMap(({ renamedFrom }) => renamedFrom ?? []);
   const refs = names.map((name) => `refs/heads/${name}`);
   const inUse = refs.length > 0 ? await findCommits(repository.git, refs) : [];
   const firstName = names.at(-1) ?? branch;
   const firstCommit = reflog.at(-1)?.commit;
-  const firstCheckout = headReflog.findLast(
-    ({ checkout, commit }) => checkout?.to === firstName && commit === firstCommit,
-  );
+  const isFirstCheckout = ({ checkout, commit }: ReflogEntry) => checkout?.to === firstName && commit === firstCommit;
   return {
     formerNames: names.filter((_, i) => !inUse[i]),
     formerTips: reflog.map(({ commit }) => commit),
-    parent: parentFrom(firstCheckout),
+    async parent() {
+      const headReflog = await reflogOf(repository, "HEAD");
+      return parentFrom(headReflog.findLast(isFirstCheckout));
+    },
   };
 }
 

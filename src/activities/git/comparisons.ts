@@ -6,8 +6,8 @@ import { count } from "../../gate/text.ts";
 import {
   type Commit,
   commitNamed,
+  commitsNamed,
   defaultBranch,
-  findCommits,
   isObjectId,
   mergeBase,
   notACommit,
@@ -64,7 +64,7 @@ export async function compareCommits(
   headRef: string,
   { allowUnrelated = false } = {},
 ): Promise<Selection> {
-  const [baseTip, head] = await findCommits(repository.git, [baseRef, headRef]);
+  const [baseTip, head] = await commitsNamed(repository, [baseRef, headRef]);
   if (!baseTip) throw notACommit(repository, baseRef);
   if (!head) throw notACommit(repository, headRef);
   const names = `${short(baseRef)} and ${short(headRef)}`;
@@ -105,7 +105,7 @@ export async function startsMidBranch(repository: Repository, { start }: Selecti
 
 /** What the remote already has of a push. Null when it has none of it. */
 async function baseOfPush(repository: Repository, push: Push): Promise<string | null> {
-  const [remoteTip] = await findCommits(repository.git, [push.remoteId]);
+  const [remoteTip] = await commitsNamed(repository, [push.remoteId]);
   if (remoteTip) return remoteTip.id;
   const target = await defaultBranch(repository);
   // Pushing the default branch to a new remote would compare it with itself, yet all of it is new there.

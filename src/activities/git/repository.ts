@@ -21,6 +21,8 @@ export interface Repository {
   branch: string | null;
   /** The name that the ledger files it under: its remote's address, or else the path of its git folder. */
   identity: string;
+  /** The refs that have been looked up ahead, by `withRefsResolved`. Null stands for one that names no commit. */
+  resolvedRefs: ReadonlyMap<string, Commit | null>;
 }
 
 export interface Commit {
@@ -63,6 +65,10 @@ async function readLayout(git: Git) {
     "info/exclude",
     "--show-object-format",
     "--is-shallow-repository",
+    // With --revs-only, a HEAD that has no commit yet prints nothing instead of failing.
+    "--revs-only",
+    "--symbolic-full-name",
+    "HEAD",
   ]);
   // Git prints one line for each option, in their order.
   const lines = output.split("\n");
@@ -77,15 +83,14 @@ async function readLayout(git: Git) {
     excludeFile: nextLine(),
     objectFormat: nextLine(),
     shallow: nextLine() === "true",
+    headRef: nextLine(),
   };
 }
 
 /** Null on a detached head. */
-async function readBranch(git: Git): Promise<string | null> {
+async function branchOf(git: Git, headRef: string): Promise<string | null> {
   // Before the first commit, only `symbolic-ref` can name the branch.
-  const ref = await git
-    .run(["rev-parse", "--symbolic-full-name", "HEAD", "--"])
-    .catch(() => git.run(["symbolic-ref", "HEAD"]));
+  const ref = headRef || (await git.run(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] }));
   return /^refs\/heads\/(.*)/.exec(ref)?.[1] ?? null;
 }
 
@@ -106,20 +111,19 @@ export async function openRepository(cwd: string, env: NodeJS.ProcessEnv): Promi
     throw new GateError(`${cwd} is not a folder. Give -C the folder of a git repository.`);
   }
   const git = userGit(cwd, env);
-  const [layout, config, branch] = await Promise.all([readLayout(git), readConfig(git), readBranch(git)]).catch(
-    (error) => {
-      if (!/not a git repository|in a work tree/.test(messageOf(error))) throw error;
-      throw new GateError(`${cwd} is not a git repository with a work tree. Run this inside one, or name one with -C.`);
-    },
-  );
-  const { commonDir, ...paths } = layout;
+  const [layout, config] = await Promise.all([readLayout(git), readConfig(git)]).catch((error) => {
+    if (!/not a git repository|in a work tree/.test(messageOf(error))) throw error;
+    throw new GateError(`${cwd} is not a git repository with a work tree. Run this inside one, or name one with -C.`);
+  });
+  const { commonDir, headRef, ...paths } = layout;
   const remote = remoteUrl(config);
   return {
     ...paths,
     git,
     config,
-    branch,
+    branch: await branchOf(git, headRef),
     identity: remote ? remoteIdentity(remote) : commonDir,
+    resolvedRefs: new Map(),
   };
 }
 
@@ -134,6 +138,23 @@ export async function findCommits(git: Git, refs: readonly string[]): Promise<(C
     const tree = ids[2 * i + 1];
     return id && tree ? { id, tree } : null;
   });
+}
+
+/** The same in the user's repository, where the refs may have been looked up already. */
+export async function commitsNamed(repository: Repository, refs: readonly string[]): Promise<(Commit | null)[]> {
+  const { git, resolvedRefs } = repository;
+  const areAllResolved = refs.every((ref) => resolvedRefs.has(ref));
+  return areAllResolved ? refs.map((ref) => resolvedRefs.get(ref) ?? null) : findCommits(git, refs);
+}
+
+/**
+ * Looks up these refs, HEAD and the default branch with one git command. Through the repository that it gives, they
+ * keep those values even if the user commits meanwhile.
+ */
+export async function withRefsResolved(repository: Repository, more: readonly string[] = []): Promise<Repository> {
+  const refs = ["HEAD", ...defaultBranchRefs(repository), ...more];
+  const commits = await commitsNamed(repository, refs);
+  return { ...repository, resolvedRefs: new Map(refs.map((ref, i) => [ref, commits[i] ?? null])) };
 }
 
 /** Whether a name is a full SHA-1 or SHA-256 id. */
@@ -153,7 +174,7 @@ export function notACommit(repository: Repository, ref: string): GateError {
 
 /** The commit that a ref names. It is an error if there is none. */
 export async function commitNamed(repository: Repository, ref: string): Promise<Commit> {
-  const [commit] = await findCommits(repository.git, [ref]);
+  const [commit] = await commitsNamed(repository, [ref]);
   if (!commit) throw notACommit(repository, ref);
   return commit;
 }
@@ -174,14 +195,19 @@ export async function mergeBase(
   );
 }
 
-/** The branch that changes are merged into: the first of the usual names that exists, on the remote or else locally. */
-export async function defaultBranch({ git, config }: Repository): Promise<{ ref: string; tip: Commit } | null> {
+/** The usual names of a default branch, on the remote and then locally. */
+function defaultBranchRefs({ config }: Repository): string[] {
   const configured = config.get("init.defaultbranch");
   const names = ["main", "master", configured, "trunk", "develop"].filter((name) => name !== undefined);
   const remoteRefs = ["HEAD", ...names].map((name) => `refs/remotes/origin/${name}`);
   const localRefs = names.map((name) => `refs/heads/${name}`);
-  const refs = [...remoteRefs, ...localRefs];
-  const tips = await findCommits(git, refs);
+  return [...remoteRefs, ...localRefs];
+}
+
+/** The branch that changes are merged into: the first of those that exists. */
+export async function defaultBranch(repository: Repository): Promise<{ ref: string; tip: Commit } | null> {
+  const refs = defaultBranchRefs(repository);
+  const tips = await commitsNamed(repository, refs);
   for (const [i, ref] of refs.entries()) {
     const tip = tips[i];
     if (tip) return { ref, tip };

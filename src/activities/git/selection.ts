@@ -13,7 +13,7 @@ import {
   sideFromTree,
   startsMidBranch,
 } from "./comparisons.ts";
-import { type Commit, defaultBranch, findCommits, type Repository, short } from "./repository.ts";
+import { type Commit, commitsNamed, defaultBranch, type Repository, short, withRefsResolved } from "./repository.ts";
 import { emptyTree } from "./store.ts";
 import type { WorkTree } from "./work-tree.ts";
 
@@ -38,15 +38,20 @@ interface Sources {
   workTree: WorkTree;
 }
 
+/**
+ * Git prefers a tag or a branch called origin/main to the remote's branch, and the author of a pull request chooses the
+ * name of its branch. So the remote's branch is named in full.
+ */
+const baseRefsOf = (pull: PullRequest): string[] =>
+  pull.base.map((ref) => (ref.startsWith("origin/") ? `refs/remotes/${ref}` : ref));
+
 async function comparePullRequest(
   repository: Repository,
   pull: PullRequest,
   naming: ChangeOptions,
 ): Promise<Selection> {
-  // Git prefers a tag or a branch called origin/main to the remote's branch, and the author of a pull request chooses
-  // the name of its branch. So the remote's branch is named in full.
-  const refs = pull.base.map((ref) => (ref.startsWith("origin/") ? `refs/remotes/${ref}` : ref));
-  const commits = await findCommits(repository.git, refs);
+  const refs = baseRefsOf(pull);
+  const commits = await commitsNamed(repository, refs);
   const firstKnown = refs.find((_, i) => commits[i]);
   const base = naming.base ?? firstKnown ?? refs[0] ?? "";
   const selection = await compareCommits(repository, base, naming.head ?? pull.head);
@@ -100,7 +105,7 @@ async function select(sources: Sources, naming: ChangeOptions): Promise<Selectio
   const pull = naming.staged || isOnDisk ? null : (naming.pullRequest ?? null);
   if (pull && !naming.base) return comparePullRequest(repository, pull, naming);
 
-  const [current = null] = await findCommits(repository.git, ["HEAD"]);
+  const [current = null] = await commitsNamed(repository, ["HEAD"]);
   if (naming.staged) return compareUncommitted(repository, current, await workTree.stagedTree(), "staged changes");
   if (naming.working && naming.base) return compareWorkingTree(sources, naming.base);
   if (isOnDisk) return compareUncommitted(repository, current, await workTree.changedTree(), "uncommitted changes");
@@ -108,9 +113,15 @@ async function select(sources: Sources, naming: ChangeOptions): Promise<Selectio
   return compareNamedCommits(sources, naming, pull, current);
 }
 
-export async function selectChange(sources: Sources, naming: ChangeOptions): Promise<Selection> {
-  const selection = await select(sources, naming);
-  const nested = abridged(sources.workTree.leftOut);
+function refsNamedIn({ base, head, push, pullRequest }: ChangeOptions): string[] {
+  const ofPull = pullRequest ? [...baseRefsOf(pullRequest), pullRequest.head] : [];
+  return [base, head, push?.localId, push?.remoteId, ...ofPull].filter((ref) => ref !== undefined);
+}
+
+export async function selectChange({ repository, workTree }: Sources, naming: ChangeOptions): Promise<Selection> {
+  const resolved = await withRefsResolved(repository, refsNamedIn(naming));
+  const selection = await select({ repository: resolved, workTree }, naming);
+  const nested = abridged(workTree.leftOut);
   if (!nested) return selection;
   const notice = `Left out ${nested}: git cannot record a nested repository that has no commit.`;
   return { ...selection, notices: [...selection.notices, notice] };
@@ -123,7 +134,9 @@ export async function currentBranch(
 ): Promise<Pick<Selection, "track" | "tip" | "start">> {
   const number = pullRequest?.number;
   if (number) return { track: `#${number}`, tip: null, start: null };
-  const [[head], target] = await Promise.all([findCommits(repository.git, ["HEAD"]), defaultBranch(repository)]);
+  const resolved = await withRefsResolved(repository);
+  const [head] = await commitsNamed(resolved, ["HEAD"]);
+  const target = await defaultBranch(resolved);
   return {
     track: repository.branch ?? head?.id ?? emptyTree(repository),
     tip: head?.id ?? null,

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { devNull } from "node:os";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { GateError } from "../../gate/errors.ts";
 import { digest } from "../digest.ts";
 import { writeAtomic } from "../state/files.ts";
@@ -12,6 +13,8 @@ import type { Repository } from "./repository.ts";
 export interface Store {
   path: string;
   git: Git;
+  /** The blobs that were read last, by id. A review reads a changed file again for its tools and for its findings. */
+  recentBlobs: LRUCache<string, Buffer>;
 }
 
 export interface TreeEntry {
@@ -21,6 +24,8 @@ export interface TreeEntry {
 
 export const SYMLINK = "120000";
 export const SUBMODULE = "160000";
+
+const RECENT_BLOBS_BYTES = 1024 * 1024;
 
 const EMPTY_TREES = new Map([
   ["sha1", "4b825dc642cb6eb9a060e54bf8d69288fbee4904"],
@@ -59,7 +64,9 @@ export function storeAt(path: string): Store {
     GIT_ATTR_NOSYSTEM: "1",
     GIT_DIR: path,
   });
-  return { path, git };
+  // The cache takes no size of zero, and an empty blob needs some room too.
+  const sizeCalculation = (blob: Buffer, oid: string) => blob.length + oid.length;
+  return { path, git, recentBlobs: new LRUCache({ maxSize: RECENT_BLOBS_BYTES, sizeCalculation }) };
 }
 
 /** A repository's store in the state folder, created on first use. */
@@ -99,16 +106,29 @@ function sizeIn(header: string): number {
   return Number(size);
 }
 
-export async function blobSizes({ git }: Store, oids: readonly string[]): Promise<Map<string, number>> {
-  if (oids.length === 0) return new Map();
-  const output = await git.run(["cat-file", "--batch-check", "--buffer"], { input: `${oids.join("\n")}\n` });
+/** Null unless every one of the blobs was read lately. */
+function fromRecent({ recentBlobs }: Store, oids: readonly string[]): Map<string, Buffer> | null {
+  const blobs = new Map<string, Buffer>();
+  for (const oid of oids) {
+    const blob = recentBlobs.get(oid);
+    if (!blob) return null;
+    blobs.set(oid, blob);
+  }
+  return blobs;
+}
+
+export async function blobSizes(store: Store, oids: readonly string[]): Promise<Map<string, number>> {
+  const recent = fromRecent(store, oids);
+  if (recent) return new Map([...recent].map(([oid, blob]) => [oid, blob.length]));
+  const output = await store.git.run(["cat-file", "--batch-check", "--buffer"], { input: `${oids.join("\n")}\n` });
   const headers = output.split("\n");
   return new Map(oids.map((oid, i) => [oid, sizeIn(headers[i] ?? oid)]));
 }
 
-export async function readBlobs({ git }: Store, oids: readonly string[]): Promise<Map<string, Buffer>> {
-  if (oids.length === 0) return new Map();
-  const output = await git.bytes(["cat-file", "--batch", "--buffer"], { input: `${oids.join("\n")}\n` });
+export async function readBlobs(store: Store, oids: readonly string[]): Promise<Map<string, Buffer>> {
+  const recent = fromRecent(store, oids);
+  if (recent) return recent;
+  const output = await store.git.bytes(["cat-file", "--batch", "--buffer"], { input: `${oids.join("\n")}\n` });
   const blobs = new Map<string, Buffer>();
   let offset = 0;
   for (const oid of oids) {
@@ -117,6 +137,10 @@ export async function readBlobs({ git }: Store, oids: readonly string[]): Promis
     const end = start + sizeIn(output.toString("latin1", offset, start - 1));
     blobs.set(oid, output.subarray(start, end));
     offset = end + 1;
+  }
+  // Each blob is a slice of the output, and would keep all of a large one in memory. So the cache gets copies.
+  if (output.length <= RECENT_BLOBS_BYTES) {
+    for (const [oid, blob] of blobs) store.recentBlobs.set(oid, Buffer.from(blob));
   }
   return blobs;
 }

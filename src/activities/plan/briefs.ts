@@ -55,7 +55,7 @@ export function planReviewers({ files, config }: Rules): { name: PlanReviewer; m
       `The rule ${neverBlocking.id} under plan.rules could never block, as M rules are advisories. Give it another id, or advisory: true.`,
     );
   }
-  const builtIns = builtInReviewers("reviewers", "plan");
+  const builtIns = builtInReviewers("reviewers/plan");
   return PLAN_REVIEWERS.map((name) => {
     const own = agentFileNamed(files, name);
     const added = config.plan.rules

@@ -50,8 +50,9 @@ async function reviewsOf(branch: Branch, entries: readonly ReviewEntry[]): Promi
 
   const tips = unique(tip ? [tip, ...past.formerTips] : past.formerTips);
   const commits = new Set((await commitsSince(branch, start, tips)).map(({ id }) => id));
+  const parent = others.some(({ uncommitted }) => uncommitted) ? await past.parent() : null;
   const wasTakenAlong = ({ uncommitted, track, commit }: ReviewEntry) =>
-    uncommitted && track === past.parent?.track && commit === past.parent.commit;
+    uncommitted && track === parent?.track && commit === parent.commit;
   const inherited = others.filter((entry) => commits.has(entry.commit ?? "") || wasTakenAlong(entry));
   return [...own, ...inherited].sort(newestFirst);
 }

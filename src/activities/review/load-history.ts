@@ -29,10 +29,10 @@ import { sharedDismissals } from "./shared-dismissals.ts";
 export async function openChange(workspace: Workspace, change: PinnedChange): Promise<OpenChange> {
   const { track, tip, start } = change;
   const view = await workspace.views(change.request.job);
-  // A fleet's mirror has the commits, but no reflog to tell where the branch has been.
   const repository = isCheckout(workspace) ? await workspace.repository() : null;
   const git = repository?.git ?? view.store.git;
-  const past = repository ? await branchHistoryOf(repository, track) : NO_BRANCH_HISTORY;
+  // No reflog tells where a pull request has been, and a fleet's mirror has none at all.
+  const past = repository && !change.pullRequest ? await branchHistoryOf(repository, track) : NO_BRANCH_HISTORY;
   return {
     change,
     home: workspace.home,
