@@ -13,7 +13,8 @@ export async function runScheduleOnce(call) {
   return eventually(async () => {
     await sleep(POLL_MS);
     const run = await lastRun();
-    const hasEnded = run && run.id !== before?.id && run.outcome !== "running";
+    // Two runs that start in the same second have the same id.
+    const hasEnded = run && run.at !== before?.at && run.outcome !== "running";
     return hasEnded && run;
   }, "the scheduled run");
 }
