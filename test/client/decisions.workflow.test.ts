@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { byReviewer, code, finds, flaw, PASS, REVIEW } from "../support/fixtures.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
 import { blocks, objection, PLAN, planText, startUntil } from "../support/plans.mjs";
-import { killServer, leaseServerOf, loseServer, onCluster } from "../support/servers.ts";
+import { killServer, loseServer } from "../support/server-process.ts";
+import { leaseServerOf, onCluster } from "../support/servers.ts";
 import { useSharedServer } from "../support/shared-server.ts";
 
 const blockedAt = (...lines) => byReviewer({ architect: finds(...lines.map((line) => flaw("blocking", line))) });

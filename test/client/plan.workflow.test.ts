@@ -17,7 +17,8 @@ import {
   startUntil,
   submit,
 } from "../support/plans.mjs";
-import { killServer, leaseServerOf, loseServer, onCluster } from "../support/servers.ts";
+import { killServer, loseServer } from "../support/server-process.ts";
+import { leaseServerOf, onCluster } from "../support/servers.ts";
 
 const reviewers = (project) =>
   project.model.requests.filter(({ reviewer }) => reviewer).map(({ reviewer }) => reviewer);

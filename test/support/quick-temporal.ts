@@ -4,15 +4,14 @@
 import { spawnSync } from "node:child_process";
 import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-
-const quoted = (path: string) => `'${path.replaceAll("'", "'\\''")}'`;
+import { shellQuoted } from "./shell.ts";
 
 /** A script in the folder that starts this binary more cheaply, or the binary itself where the loader cannot run it. */
 export function quickTemporal(binary: string, folder: string): string {
   const loader = process.report.getReport().sharedObjects.find((path) => path.includes("/ld-linux"));
   if (!loader) return binary;
   const script = join(folder, "temporal");
-  const command = `exec ${quoted(loader)} ${quoted(realpathSync(binary))} "$@"`;
+  const command = `exec ${shellQuoted(loader)} ${shellQuoted(realpathSync(binary))} "$@"`;
   // A higher GOGC makes Go collect garbage less often.
   writeFileSync(script, `#!/bin/sh\nexport GOGC=400\n${command}\n`, { mode: 0o755 });
   return spawnSync(script, ["--version"]).status === 0 ? script : binary;

@@ -33,18 +33,17 @@ export function stateFolder(name = "state") {
   const folder = join(home, "server");
   const env = { PATH: process.env.PATH, HOME: root, TEMPORAL_CLI_PATH: temporal };
   const clusters: Cluster[] = [];
-  const pids = (word: string) =>
+  const pids = (...words: string[]) =>
     execFileSync("ps", ["-eww", "-o", "pid=,args="], { encoding: "utf8" })
       .split("\n")
-      .filter((line) => line.includes(root) && line.includes(word))
+      .filter((line) => line.includes(root) && words.some((word) => line.includes(word)))
       .map((line) => Number.parseInt(line, 10));
   const servers = () => pids("start-dev");
   const supervisors = () => pids("supervisor.js");
   async function stopped() {
     for (const cluster of clusters) cluster.release();
-    await eventually(() => {
-      if (servers().length + supervisors().length > 0) throw new Error("The server still runs.");
-    });
+    // Listing the processes is slow, so this polls less often than `eventually`.
+    await vi.waitUntil(() => pids("start-dev", "supervisor.js").length === 0, { timeout: 60_000, interval: 150 });
   }
   async function open(options: Partial<Parameters<typeof openCluster>[0]> = {}) {
     const cluster = await openCluster({ home, say: () => {}, ...options, env: { ...env, ...options.env } });

@@ -1,30 +1,9 @@
-// Ways to stop, lose or replace a project's Temporal server.
-import { readFileSync, rmSync } from "node:fs";
+// Ways to keep or replace a project's Temporal server.
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openCluster } from "../../src/worker/cluster.ts";
-import { eventually } from "./project.mjs";
 import { clientOf } from "./server-fixture.ts";
 import { useSharedServer } from "./shared-server.ts";
-
-function signalServer({ home }, signal: "SIGKILL" | 0): boolean {
-  const { pid } = JSON.parse(readFileSync(join(home, "server", "server.json"), "utf8"));
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
-}
-
-export const serverStopped = (project) => eventually(() => !signalServer(project, 0), "the server to stop");
-
-export const killServer = (project) => signalServer(project, "SIGKILL");
-
-/** Deletes the server's database, once the server has stopped. */
-export async function loseServer(project) {
-  await serverStopped(project);
-  rmSync(join(project.home, "server"), { recursive: true, maxRetries: 5 });
-}
 
 /** Keeps the embedded server up with no worker, and gives a client for it that can send an override. */
 export async function leaseServerOf({ home, env }) {

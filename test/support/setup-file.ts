@@ -1,5 +1,10 @@
 // Runs before each test file. The files of one worker share their modules, so every mock is made here, for all of them.
 import { afterAll, vi } from "vitest";
+import { delayOptimisation } from "../../src/client/optimisation.ts";
+import { startGitFromShells } from "./git-launcher.ts";
+
+delayOptimisation();
+startGitFromShells();
 
 vi.mock(import("../../src/client/terminal/exit.ts"), async (original) => {
   const { beforeExit, exit } = await import("./command-exit.ts");

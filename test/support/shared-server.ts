@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Connection } from "@temporalio/client";
 import { inject, onTestFinished } from "vitest";
 import { openCluster } from "../../src/worker/cluster.ts";
+import { serverStopped } from "./server-process.ts";
 
 /** The server is never released. It stops when this process ends. */
 async function startSharedServer() {
@@ -13,7 +14,11 @@ async function startSharedServer() {
     HOME: home,
     TEMPORAL_CLI_PATH: process.env.TEMPORAL_CLI_PATH,
   };
-  const { connection, namespace, uiUrl } = await openCluster({ home, env, say() {} });
+  const open = () => openCluster({ home, env, say() {} });
+  // On its first boot a server reads its namespaces ten times a second, which adds up over a whole test run.
+  (await open()).release();
+  await serverStopped({ home });
+  const { connection, namespace, uiUrl } = await open();
   const { workflowService } = Connection.lazy(connection);
 
   /** The next test's workers would otherwise pick these up. */

@@ -13,7 +13,7 @@ import { DRAFT, escalate, FAILING, PLAN, serve, startUntil, submit } from "../su
 import { freePort } from "../support/ports.mjs";
 import { runScheduleOnce } from "../support/schedules.ts";
 import { clientOf, occupy, stateFolder } from "../support/server-fixture.ts";
-import { serverStopped } from "../support/servers.ts";
+import { serverStopped } from "../support/server-process.ts";
 import { plainPayload, portsOf, send, signalsOf, signalWith, untrustedClientOf } from "../support/untrusted-clients.ts";
 
 const BLOCKED = byReviewer({ architect: finds(flaw("blocking", 3), flaw("blocking", 30)) });

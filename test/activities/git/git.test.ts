@@ -3,9 +3,12 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { gitAt } from "../../../src/activities/git/git.ts";
+import { startGitDirectly } from "../../support/git-launcher.ts";
 import { aRepository } from "../../support/snapshot-fixture.ts";
+
+beforeAll(startGitDirectly);
 
 test("a command that prints nothing ends without simple-git's wait for more output", async () => {
   const { dir, env } = await aRepository();
