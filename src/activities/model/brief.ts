@@ -1,3 +1,4 @@
+import { memoize } from "es-toolkit";
 import * as z from "zod";
 import { splitModelId } from "../../gate/cost/models.ts";
 import type { Model } from "../../gate/cost/prices.ts";
@@ -42,10 +43,13 @@ export function jsonSchemaOf(schema: z.ZodType): ToolDefinition["parameters"] {
   return { ...json, type: "object" };
 }
 
+/** Every turn of a conversation sends it, and converting a schema is slow. */
+const submitParameters = memoize(jsonSchemaOf);
+
 function toolDefinitionsOf({ tools, submit }: Brief<unknown>): ToolDefinition[] {
   const definitions = tools?.definitions ?? [];
   if (!submit.name) return definitions;
-  return [...definitions, { name: submit.name, parameters: jsonSchemaOf(submit.schema), strict: true }];
+  return [...definitions, { name: submit.name, parameters: submitParameters(submit.schema), strict: true }];
 }
 
 /** The request for a conversation's next turn. */

@@ -1,3 +1,4 @@
+import { memoize } from "es-toolkit";
 import * as z from "zod";
 import type { Briefing, Fields } from "../../gate/policies/policy.ts";
 import { ReviewSubmission } from "../../gate/review/submission.ts";
@@ -13,8 +14,7 @@ function fieldSchema(values: Fields[string]): z.ZodType {
 const shapeOf = (fields: Fields = {}) =>
   Object.fromEntries(Object.entries(fields).map(([name, values]) => [name, fieldSchema(values)]));
 
-/** The schema of `submit_review`, with the policy's own fields. */
-export function submissionSchema({ findingFields, criterionFields }: Briefing): z.ZodType<ReviewSubmission> {
+function extendedSchema({ findingFields, criterionFields }: Briefing): z.ZodType<ReviewSubmission> {
   const { findings, criteria } = ReviewSubmission.shape;
   const extended = ReviewSubmission.extend({
     findings: z.array(findings.element.extend(shapeOf(findingFields))),
@@ -22,3 +22,8 @@ export function submissionSchema({ findingFields, criterionFields }: Briefing): 
   });
   return extended as z.ZodType as z.ZodType<ReviewSubmission>;
 }
+
+/** The schema of `submit_review`, with the policy's own fields. */
+export const submissionSchema = memoize(extendedSchema, {
+  getCacheKey: ({ findingFields, criterionFields }) => JSON.stringify([findingFields, criterionFields]),
+});
