@@ -8,6 +8,7 @@ import {
   type Worker,
   type WorkerOptions,
 } from "@temporalio/worker";
+import { retry } from "es-toolkit";
 import { packageFile } from "../activities/package-files.ts";
 import type { Progress } from "../gate/review/progress.ts";
 import { TolerantWorker } from "./access/tolerant-worker.ts";
@@ -45,9 +46,13 @@ export function installRuntime({ logger = QUIET, metrics, logging = TO_LOGGER }:
 /** For someone else's program. A runtime that forwards its logs would keep that from ever ending. */
 export const installQuietRuntime = (): void => installRuntime({ logging: { filter: "off", console: {} } });
 
+/** The embedded server can die just after it was leased. The lease then starts it again, on the same port. */
+const WHILE_RESTARTING = { retries: 100, delay: 100 };
+
 export function connectWorker(cluster: Cluster): Promise<NativeConnection> {
   installRuntime();
-  return NativeConnection.connect(cluster.connection);
+  const connect = () => NativeConnection.connect(cluster.connection);
+  return cluster.embedded ? retry(connect, WHILE_RESTARTING) : connect();
 }
 
 /** Its workers must have stopped. */

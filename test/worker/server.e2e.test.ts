@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { buildSync } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { GateError } from "../../src/gate/errors.ts";
+import { connectWorker, disconnectWorker } from "../../src/worker/worker.ts";
 import { script } from "../support/fixtures.ts";
 import { freePort } from "../support/ports.mjs";
 import {
@@ -164,6 +165,16 @@ describe("after a kill", () => {
       // Until the supervisor has seen the server ready, it would take another kill for a failure to start.
       await state.open();
     }
+  });
+
+  test("of the server between a command's lease and its connection, the command waits for the restart", async () => {
+    const state = stateFolder();
+    const cluster = await state.open();
+    const { pid } = state.record();
+    process.kill(pid, "SIGKILL");
+    const connection = await connectWorker(cluster);
+    onTestFinished(() => disconnectWorker(connection));
+    expect(state.record().pid).not.toBe(pid);
   });
 
   test("of its folder, it leaves no process behind", async () => {
