@@ -23,8 +23,8 @@ export default defineConfig({
   test: {
     globalSetup: "test/support/setup.ts",
     reporters: ["default", "./test/support/skips.ts"],
-    // Some tests only wait for one of Temporal's time-outs. The extra worker keeps their core busy.
-    maxWorkers: availableParallelism() + 1,
+    // Some tests only wait for one of Temporal's time-outs. The extra workers keep their cores busy.
+    maxWorkers: availableParallelism() + 2,
     projects: [
       project("unit", ["test/**/*.test.ts"], [...WORKFLOW, ...END_TO_END]),
       project("workflow", WORKFLOW, END_TO_END),

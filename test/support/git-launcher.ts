@@ -4,9 +4,9 @@ import childProcess, { type ChildProcess } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { mkdtempSync, readFileSync, unlinkSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { inject } from "vitest";
 import { shellQuoted } from "./shell.ts";
 
 const nodeSpawn = childProcess.spawn;
@@ -22,7 +22,7 @@ interface Shell {
 const idleShells: Shell[] = [];
 
 function startShell(): Shell {
-  const folder = mkdtempSync(join(inject("scratchFolder"), "shell-"));
+  const folder = mkdtempSync(join(tmpdir(), "shell-"));
   return {
     process: nodeSpawn("/bin/sh", { env: {}, stdio: ["pipe", "pipe", "inherit"] }),
     file: (stream) => join(folder, stream),

@@ -1,14 +1,15 @@
 // Starting the embedded server costs more than most tests do, so the tests of one Vitest worker take turns on one.
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Connection } from "@temporalio/client";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { openCluster } from "../../src/worker/cluster.ts";
 import { serverStopped } from "./server-process.ts";
 
 /** The server is never released. It stops when this process ends. */
 async function startSharedServer() {
-  const home = mkdtempSync(join(inject("scratchFolder"), "server-"));
+  const home = mkdtempSync(join(tmpdir(), "server-"));
   const env = {
     PATH: process.env.PATH,
     HOME: home,
