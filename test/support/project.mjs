@@ -1,5 +1,5 @@
 // A scratch repository with its own state folder and model stand-in, and the built command to run in it.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startModel } from "./model.mjs";
+import { runInShellSync } from "./shell.mjs";
 
 const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
@@ -79,13 +80,6 @@ auto = 0
 auto = false
 `;
 
-const BEGIN = [
-  'git init --quiet --initial-branch=main "$@"',
-  "git add --all",
-  "git commit --quiet --allow-empty --message Begin",
-  "git switch --quiet --create topic",
-];
-
 /** `base` is committed on main, and `change` on the branch topic. A null deletes a file. */
 export async function openProject({
   base = {},
@@ -100,11 +94,12 @@ export async function openProject({
   const children = new Set();
   const env = variablesFor(root, model, depth);
   writeFileSync(join(root, ".gitconfig"), GIT_CONFIG);
-  const execute = (program, args) =>
-    execFileSync(program, args, { cwd: dir, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
-  const git = (...args) => execute("git", args);
-  /** Runs commands in one shell, which can start git for much less than this large process can. `args` are $1 and on. */
-  const inShell = (commands, ...args) => execute("sh", ["-ec", commands.join("\n"), "sh", ...args]);
+
+  function git(...args) {
+    const { exitCode, stdout, stderr } = runInShellSync(["git", ...args], { cwd: dir, env });
+    if (exitCode !== 0) throw new Error(`git ${args.join(" ")} failed:\n${stderr}`);
+    return stdout.toString().trim();
+  }
 
   /** The commit of HEAD or of a full ref name. Reading git's file is much cheaper than starting git. */
   function commitOf(ref) {
@@ -129,7 +124,8 @@ export async function openProject({
 
   function commit(files = {}, message = "Edit") {
     write(files);
-    inShell(["git add --all", 'git commit --quiet --allow-empty --message "$1"'], message);
+    git("add", "--all");
+    git("commit", "--quiet", "--allow-empty", "--message", message);
     return commitOf("HEAD");
   }
 
@@ -169,8 +165,10 @@ export async function openProject({
     await rm(root, { recursive: true, force: true, maxRetries: 10 });
   }
 
-  write({ "README.md": "# Meter\n", ...base });
-  inShell(BEGIN, ...init);
+  mkdirSync(dir);
+  git("init", "--quiet", "--initial-branch=main", ...init);
+  commit({ "README.md": "# Meter\n", ...base }, "Begin");
+  git("switch", "--quiet", "--create", "topic");
   if (change) commit(change);
   return {
     root,

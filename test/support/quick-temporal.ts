@@ -4,7 +4,7 @@
 import { spawnSync } from "node:child_process";
 import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellQuoted } from "./shell.ts";
+import { shellQuoted } from "./shell.mjs";
 
 /** A script in the folder that starts this binary more cheaply, or the binary itself where the loader cannot run it. */
 export function quickTemporal(binary: string, folder: string): string {
