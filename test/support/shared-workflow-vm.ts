@@ -12,6 +12,8 @@ const shared = new Map();
 
 async function createShared(bundle, options, logger) {
   const creator = await createOwn(bundle, options, logger);
+  // To enforce this limit, Node starts a thread for each call into the context. With debugMode the limit is 49 days.
+  creator.isolateExecutionTimeoutMs = undefined;
   return {
     createWorkflow: (workflowOptions) => creator.createWorkflow(workflowOptions),
     destroy: async () => {},
