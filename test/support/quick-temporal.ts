@@ -12,7 +12,7 @@ export function quickTemporal(binary: string, folder: string): string {
   if (!loader) return binary;
   const script = join(folder, "temporal");
   const command = `exec ${shellQuoted(loader)} ${shellQuoted(realpathSync(binary))} "$@"`;
-  // A higher GOGC makes Go collect garbage less often.
-  writeFileSync(script, `#!/bin/sh\nexport GOGC=400\n${command}\n`, { mode: 0o755 });
+  // With these, Go collects garbage less often, and does not spin on a core that the tests need.
+  writeFileSync(script, `#!/bin/sh\nexport GOGC=400 GOMAXPROCS=1\n${command}\n`, { mode: 0o755 });
   return spawnSync(script, ["--version"]).status === 0 ? script : binary;
 }
