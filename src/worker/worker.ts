@@ -8,6 +8,7 @@ import {
   type Worker,
   type WorkerOptions,
 } from "@temporalio/worker";
+import { globalHandlers } from "@temporalio/worker/lib/workflow/vm-shared";
 import { retry } from "es-toolkit";
 import { packageFile } from "../activities/package-files.ts";
 import type { Progress } from "../gate/review/progress.ts";
@@ -66,6 +67,9 @@ export function createWorker(
   options: Pick<WorkerOptions, "connection" | "namespace" | "taskQueue" | "activities"> & Partial<WorkerOptions>,
   onProgress: (progress: Progress) => void = () => {},
 ): Promise<Worker> {
+  // With workflows on the main thread, the SDK would hook every promise of the process. That serves only the web UI's
+  // "Call Stack" tab, which can name no line, since the workflows' bundle has an empty source map.
+  Object.assign(globalHandlers, { setPromiseHook() {} });
   return TolerantWorker.create({
     workflowBundle: { codePath: packageFile("dist", "workflows.js") },
     // A bug in a review fails it, where Temporal would retry it for ever. Workflows that wait for people are left to

@@ -2,10 +2,6 @@
 // context stays enabled, which keeps the context alive and slows every later promise in the process. A command's process
 // ends after two or three workers, but a test process starts hundreds. So here the workers share their contexts.
 import { Worker } from "@temporalio/worker";
-import { globalHandlers } from "@temporalio/worker/lib/workflow/vm-shared";
-
-// The SDK would also hook every promise of the process, which serves only the web UI's "Call Stack" tab.
-globalHandlers.setPromiseHook = () => {};
 
 const createOwn = Worker.createWorkflowCreator.bind(Worker);
 const shared = new Map();
