@@ -78,6 +78,7 @@ test("the GitLab job works in a branch pipeline with nothing checked out, and na
   project.git("init", "--quiet", cwd);
   project.git("-C", cwd, "remote", "add", "origin", project.dir);
   const variables = { ...env, ...host.job("branch"), REVIEW_GATE_PACKAGE: job.variables.REVIEW_GATE_PACKAGE };
+  await onSharedServer(variables);
   const runWith = (more = {}) => runScripts(job.script, { cwd, env: { ...variables, ...more } });
 
   const unprotected = await runWith({ GITLAB_TOKEN: "", ANTHROPIC_API_KEY: "" });
@@ -104,7 +105,8 @@ test.each([
 ])("the Gitea job fetches a pull request and installs %s, with no action and no checkout", async (_, flags, calls) => {
   const project = await anInProcessProject();
   await mergeInit(project, "--gitea");
-  await project.run(["init", "--gitea", "--force", ...flags]);
+  // The runner's npm hands out the copy that was just committed, as the named package.
+  if (flags.length > 0) await project.run(["init", "--gitea", "--force", ...flags]);
   const job = yamlIn(project, GITEA_WORKFLOW).jobs.publish;
   const { root, cwd, env, npmArguments } = aRunner(project);
   const served = join(root, "team", "meter.git");
