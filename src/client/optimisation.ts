@@ -1,9 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 
 /**
- * Node 20 optimises a function so early that a command spends a tenth of its CPU time compiling code that it has
- * finished with. This makes it wait about eight times as long. Later versions have a cheaper compiler, and no such flag.
+ * Node 20 optimises code so early that a command spends a fifth of its CPU time compiling code that it has finished
+ * with. These flags make it wait much longer. They differ in later versions, which have a cheaper compiler.
  */
 export function delayOptimisation(): void {
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
+  if (!process.versions.node.startsWith("20.")) return;
+  setFlagsFromString("--interrupt-budget=1000000");
+  // The HTTP parser of `fetch` is WebAssembly, and would be optimised during the first request.
+  setFlagsFromString("--wasm-tiering-budget=1000000000");
 }
