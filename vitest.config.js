@@ -12,6 +12,8 @@ const project = (name, include, exclude) => ({
     setupFiles: "test/support/setup-file.ts",
     // Loading the source again for each file would take longer than most files' tests.
     isolate: false,
+    // A worker's heap grows past V8's first limits at once, and code that one test used is used again by the next.
+    execArgv: ["--initial-old-space-size=1024", "--no-flush-bytecode"],
     // The compiled source is kept from one run to the next.
     experimental: { fsModuleCache: true },
     testTimeout: 120_000,
