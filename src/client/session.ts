@@ -14,6 +14,7 @@ import { openCluster } from "../worker/cluster.ts";
 import type { Runs } from "../worker/runs.ts";
 import { callerDependencies } from "../worker/steps.ts";
 import type { Temporal } from "../worker/temporal.ts";
+import { delayOptimisation } from "./optimisation.ts";
 import { openProgress, type ProgressView, terminalOf } from "./terminal/progress.ts";
 
 /** What one command, or one call of the typed client, has to hand. Temporal is opened when it is first needed. */
@@ -79,6 +80,8 @@ export function openSession(options: SessionOptions): Session {
 
   async function open(servedUi: number | undefined) {
     closing.signal.throwIfAborted();
+    // No sooner, since Node sets the code cache of its own modules aside once V8's flags have changed.
+    if (!isEmbeddedInProgram) delayOptimisation();
     // The server boots while the SDK loads.
     const [cluster, { connectTemporal }, { openRuns }] = await Promise.all([
       openCluster({ home, env, servedUi, say: (line) => session.progress.say(line) }),
