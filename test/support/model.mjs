@@ -49,17 +49,25 @@ function signatureOf({ tools, system }, earlierMessages, earlierBlocks) {
     ...earlierMessages.flatMap(({ content }) => asBlocks(content)),
     ...earlierBlocks,
   ];
-  const bound = [tools, blocks.map(({ type, text, content, input }) => [type, text, content, input])];
+  const bound = [
+    tools,
+    blocks.map(({ type, text, content, input, signature }) => [type, text, content, input, signature]),
+  ];
   return createHash("sha256").update(JSON.stringify(bound)).digest("hex").slice(0, 6);
 }
 
+/** The last turn's signatures are bound to the earlier ones, so only they need checking. */
 function hasEditedThinking(body) {
-  return body.messages.some(({ role, content }, turn) => {
-    if (role !== "assistant") return false;
-    const isEdited = ({ type, signature }, i) =>
-      type === "thinking" && signature !== signatureOf(body, body.messages.slice(0, turn), content.slice(0, i));
-    return content[0].type !== "thinking" || content.some(isEdited);
-  });
+  const { messages } = body;
+  const turns = messages.filter(({ role }) => role === "assistant");
+  if (turns.length === 0) return false;
+  if (turns.some(({ content }) => content[0].type !== "thinking")) return true;
+  const last = turns.at(-1);
+  const earlierMessages = messages.slice(0, messages.indexOf(last));
+  return last.content.some(
+    ({ type, signature }, i) =>
+      type === "thinking" && signature !== signatureOf(body, earlierMessages, last.content.slice(0, i)),
+  );
 }
 
 /** Why the real API would answer 400, for the rules that this product could break. */

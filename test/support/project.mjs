@@ -1,10 +1,10 @@
 // A scratch repository with its own state folder and model stand-in, and the built command to run in it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { devNull, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startModel } from "./model.mjs";
@@ -80,14 +80,28 @@ auto = 0
 auto = false
 `;
 
+const DEFAULT_CHANGE = { "src/app.ts": code("level", 40) };
+
+/** Half of all projects are the default one. Writing out a copy of the first is much cheaper than running git again. */
+let defaultRepository;
+
+/** Each path under the folder, with its content. A folder has none. */
+function readTree(folder) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true }).map((entry) => {
+    const path = join(entry.parentPath, entry.name);
+    return { path: relative(folder, path), content: entry.isFile() ? readFileSync(path) : null };
+  });
+}
+
+function writeTree(folder, entries) {
+  for (const { path, content } of entries) {
+    if (content) writeFileSync(join(folder, path), content);
+    else mkdirSync(join(folder, path));
+  }
+}
+
 /** `base` is committed on main, and `change` on the branch topic. A null deletes a file. */
-export async function openProject({
-  base = {},
-  change = { "src/app.ts": code("level", 40) },
-  reply,
-  init = [],
-  depth,
-} = {}) {
+export async function openProject({ base, change = DEFAULT_CHANGE, reply, init = [], depth } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "review-gate-")));
   const dir = join(root, "my project");
   const model = await startModel(reply);
@@ -165,11 +179,18 @@ export async function openProject({
     await rm(root, { recursive: true, force: true, maxRetries: 10 });
   }
 
+  function createRepository() {
+    git("init", "--quiet", "--initial-branch=main", ...init);
+    commit({ "README.md": "# Meter\n", ...base }, "Begin");
+    git("switch", "--quiet", "--create", "topic");
+    if (change) commit(change);
+  }
+
   mkdirSync(dir);
-  git("init", "--quiet", "--initial-branch=main", ...init);
-  commit({ "README.md": "# Meter\n", ...base }, "Begin");
-  git("switch", "--quiet", "--create", "topic");
-  if (change) commit(change);
+  const isDefault = !base && change === DEFAULT_CHANGE && init.length === 0;
+  if (isDefault && defaultRepository) writeTree(dir, defaultRepository);
+  else createRepository();
+  if (isDefault) defaultRepository ??= readTree(dir);
   return {
     root,
     dir,
