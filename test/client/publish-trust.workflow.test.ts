@@ -82,6 +82,14 @@ describe.each(HOSTS)("on %s", (name) => {
     expect([host.status().passed, host.writes().length]).toEqual([true, before]);
   });
 
+  test("a dismissal in an incomplete review asks nobody, and leaves its gaps as they were", async () => {
+    const { host, job, answerWithoutTemporal } = await aBlockedPull(name);
+    const first = await job();
+    host.say("maintainer", "/review-gate dismiss CR-001 It is a fixture");
+    expect(await answerWithoutTemporal()).toMatchObject({ outcome: "incomplete", id: first.id, gaps: first.gaps });
+    expect([host.status().passed, host.threads[0].resolved]).toEqual([false, true]);
+  });
+
   test("only an approver's own, unedited, later command counts", async () => {
     const { host, job, answer } = await aBlockedPull(name, {
       ".review-gate.yaml": 'approvers: ["@Maintainer", robot]',
@@ -166,6 +174,28 @@ describe.each(HOSTS)("on %s", (name) => {
     expect([(await answer()).outcome, host.status().passed]).toEqual(["blocked", false]);
   });
 
+  test("a job for an older head writes nothing", async () => {
+    const { project, host, publishArgs, startSlowJob, job, push } = await aBlockedPull(name);
+    const lateEnv = host.job();
+    const finishSlowJob = await startSlowJob();
+    push();
+    await job();
+    const before = host.writes().length;
+    expect(await finishSlowJob()).toMatchObject(failureWith("changed during the review"));
+    expect(await project.run(publishArgs, { env: lateEnv })).toMatchObject(failureWith("has moved on"));
+    expect(host.writes().length).toBe(before);
+  });
+
+  test("a slow job does not undo an override of the same head", async () => {
+    const { host, startSlowJob, job, answer } = await aBlockedPull(name);
+    await job();
+    const finishSlowJob = await startSlowJob();
+    host.say("maintainer", "/review-gate override Fine");
+    await answer();
+    expect(await finishSlowJob()).toMatchObject(failureWith("Another job published"));
+    expect(host.status().passed).toBe(true);
+  });
+
   test.each([
     ["threads", /POST .*(reviews|discussions)$/, "The status and the summary were published, but not every thread"],
     ["status", /POST .*statuses/, "The summary was published, but not the status"],
@@ -190,36 +220,6 @@ describe.each(HOSTS)("on %s", (name) => {
     expect(await runJob()).toMatchObject(failureWith("unknown key"));
     expect(host.status()).toMatchObject({ passed: false, description: expect.stringContaining("colour") });
   });
-});
-
-test("a dismissal in an incomplete review asks nobody, and leaves its gaps as they were", async () => {
-  const { host, job, answerWithoutTemporal } = await aBlockedPull("gitlab");
-  const first = await job();
-  host.say("maintainer", "/review-gate dismiss CR-001 It is a fixture");
-  expect(await answerWithoutTemporal()).toMatchObject({ outcome: "incomplete", id: first.id, gaps: first.gaps });
-  expect([host.status().passed, host.threads[0].resolved]).toEqual([false, true]);
-});
-
-test("a job for an older head writes nothing", async () => {
-  const { project, host, publishArgs, startSlowJob, job, push } = await aBlockedPull("github");
-  const lateEnv = host.job();
-  const finishSlowJob = await startSlowJob();
-  push();
-  await job();
-  const before = host.writes().length;
-  expect(await finishSlowJob()).toMatchObject(failureWith("changed during the review"));
-  expect(await project.run(publishArgs, { env: lateEnv })).toMatchObject(failureWith("has moved on"));
-  expect(host.writes().length).toBe(before);
-});
-
-test("a slow job does not undo an override of the same head", async () => {
-  const { host, startSlowJob, job, answer } = await aBlockedPull("gitlab");
-  await job();
-  const finishSlowJob = await startSlowJob();
-  host.say("maintainer", "/review-gate override Fine");
-  await answer();
-  expect(await finishSlowJob()).toMatchObject(failureWith("Another job published"));
-  expect(host.status().passed).toBe(true);
 });
 
 test("a status that fails does not cost the summary that holds a dismissal", async () => {
