@@ -1,5 +1,10 @@
 # Debian, because Temporal's native bridge has no build for Alpine's musl.
-FROM node:22-bookworm-slim AS build
+FROM node:22-bookworm-slim AS base
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
+ && rm -rf /var/lib/apt/lists/*
+
+FROM base AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
@@ -10,11 +15,8 @@ RUN npm run build \
  && npm prune --omit=dev --no-audit --no-fund \
  && mv node_modules package/
 
-FROM node:22-bookworm-slim
-RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
- && rm -rf /var/lib/apt/lists/* \
- && install --directory --owner=node --group=node --mode=700 /state
+FROM base
+RUN install --directory --owner=node --group=node --mode=700 /state
 COPY --from=build /app/package /app
 ENV REVIEW_GATE_HOME=/state
 USER node

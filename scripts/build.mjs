@@ -1,12 +1,13 @@
 // Builds dist/: the command, the supervisor of the embedded server, the workflows and the typed client.
 
-import { execFile, execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { build, transform } from "esbuild";
 import { bundleProgram } from "./bundle-program.mjs";
+import { trainCodeCache } from "./code-cache.mjs";
 
 const written = new Set(["types"]);
 
@@ -58,15 +59,6 @@ function readMappingsWasm(inputs) {
   return readFileSync(reader.replace("read-wasm.js", "mappings.wasm"));
 }
 
-/** V8's code cache for dist/main.cjs. Loading the program installs global state, so another process does it. */
-function createCodeCache(loader) {
-  const script = `${loader}
-const { exports, script } = loadBundle();
-await exports.preload();
-process.stdout.write(script.createCachedData(), () => process.exit());`;
-  return execFileSync(process.execPath, ["--input-type=module"], { input: script, maxBuffer: 2 ** 28 });
-}
-
 /** A name that starts with a dot is a file that another build is still writing. */
 function removeStaleFiles() {
   const stale = readdirSync("dist").filter((name) => !written.has(name) && !name.startsWith("."));
@@ -87,6 +79,6 @@ emit("mappings.wasm", readMappingsWasm(program.inputs));
 // For the jobs that `init` writes. npm leaves package-lock.json out of a tarball.
 emit("lockfile.json", readFileSync("package-lock.json"));
 emit("THIRD-PARTY-LICENSES", program.licenses);
-emit(`main.${program.hash}.cache`, createCodeCache(loader));
+trainCodeCache(loader, (cache) => emit(`main.${program.hash}.cache`, cache));
 emit("cli.js", await bundleModule("src/client/cli.ts"), 0o755);
 removeStaleFiles();

@@ -26,7 +26,8 @@ function isBuilt() {
   const sources = readdirSync(inProject("src"), { recursive: true }).map((name) => join("src", name));
   const builtAt = Math.min(...["cli", "supervisor", "workflows"].map((name) => modified(`dist/${name}.js`)));
   const manifests = ["package.json", "package-lock.json", INSTALLED];
-  const inputs = [...sources, "src", "scripts/build.mjs", "scripts/bundle-program.mjs", ...manifests];
+  const scripts = ["scripts/build.mjs", "scripts/bundle-program.mjs", "scripts/code-cache.mjs"];
+  const inputs = [...sources, "src", ...scripts, ...manifests];
   return inputs.every((path) => modified(path) < builtAt);
 }
 

@@ -87,6 +87,10 @@ test("the namespace job makes the namespace, and can run again with another rete
 
 test("the image is not Alpine, and is not run as root", () => {
   const dockerfile = read("Dockerfile");
-  expect(dockerfile.match(/^FROM \S+/gm)).toEqual(Array(2).fill(expect.stringMatching(/node:\d+-\w+-slim$/)));
+  expect(dockerfile.match(/^FROM \S+/gm)).toEqual([
+    expect.stringMatching(/node:\d+-\w+-slim$/),
+    "FROM base",
+    "FROM base",
+  ]);
   expect(dockerfile).toMatch(/^USER node$/m);
 });
