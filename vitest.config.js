@@ -13,7 +13,8 @@ const project = (name, include, exclude) => ({
     // Loading the source again for each file would take longer than most files' tests.
     isolate: false,
     // A worker's heap grows past V8's first limits at once, and code that one test used is used again by the next.
-    execArgv: ["--initial-old-space-size=1024", "--no-flush-bytecode"],
+    // Every core is busy, so more threads for collecting garbage only add work.
+    execArgv: ["--initial-old-space-size=1024", "--no-flush-bytecode", "--single-threaded-gc"],
     // The compiled source is kept from one run to the next.
     experimental: { fsModuleCache: true },
     testTimeout: 120_000,

@@ -25,7 +25,7 @@ function pauseModel(model) {
 }
 
 // These tests mostly wait for time-outs, so they run concurrently.
-describe.concurrent("when workers go missing", { timeout: 240_000 }, () => {
+describe.concurrent("when workers come and go", { timeout: 240_000 }, () => {
   test("with none, the caller is told, and the workflow is ended", async (context) => {
     const fleet = await aFleet(context);
     const results = await Promise.all([fleet.review(), fleet.call(["audit", "--remote"])]);
@@ -84,6 +84,34 @@ describe.concurrent("when workers go missing", { timeout: 240_000 }, () => {
       .split("\n")
       .map((line) => JSON.parse(line));
     expect(log).toContainEqual(expect.objectContaining({ taskQueue: "review-gate", state: "STOPPED" }));
+  });
+
+  test("--concurrency limits two workers together, also while the second joins", async (context) => {
+    const files = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`src/${name}.ts`, bulky(name)]));
+    const fleet = await aFleet(context, { change: files, depth: "thorough" });
+    const { paused, answerAll } = pauseModel(fleet.model);
+    const flags = ["--concurrency", "4"];
+    const first = await fleet.worker({ flags });
+    const review = fleet.review("--budget", "100");
+    await eventually(() => paused.length === 4);
+    const second = await fleet.worker({ flags });
+    // By now the second worker would have taken its share, had it not waited for the first to give that up.
+    await sleep(5000);
+    expect(paused).toHaveLength(4);
+
+    const isFromSecond = ({ request }) => second.asked().includes(request);
+    while (paused.filter(isFromSecond).length < 2) {
+      const index = paused.findIndex((each) => !isFromSecond(each));
+      const [fromFirst] = paused.splice(index, 1);
+      fromFirst.answer();
+      await eventually(() => paused.length >= 4);
+      expect(paused).toHaveLength(4);
+    }
+    await sleep(1500);
+    expect(paused).toHaveLength(4);
+    answerAll();
+    expect((await review).json.outcome).toBe("passed");
+    expect(first.asked().length).toBeGreaterThan(0);
   });
 });
 
@@ -158,34 +186,6 @@ test("--gated, a fix pass on a worker that never saw the first, and another poli
   expect((await fleet.review("--policy", "team")).json).toMatchObject({ policy: "team", outcome: "passed" });
 });
 
-test("--concurrency limits two workers together, also while the second joins", async (context) => {
-  const files = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`src/${name}.ts`, bulky(name)]));
-  const fleet = await aFleet(context, { change: files, depth: "thorough" });
-  const { paused, answerAll } = pauseModel(fleet.model);
-  const flags = ["--concurrency", "4"];
-  const first = await fleet.worker({ flags });
-  const review = fleet.review("--budget", "100");
-  await eventually(() => paused.length === 4);
-  const second = await fleet.worker({ flags });
-  // By now the second worker would have taken its share, had it not waited for the first to give that up.
-  await sleep(5000);
-  expect(paused).toHaveLength(4);
-
-  const isFromSecond = ({ request }) => second.asked().includes(request);
-  while (paused.filter(isFromSecond).length < 2) {
-    const index = paused.findIndex((each) => !isFromSecond(each));
-    const [fromFirst] = paused.splice(index, 1);
-    fromFirst.answer();
-    await eventually(() => paused.length >= 4);
-    expect(paused).toHaveLength(4);
-  }
-  await sleep(1500);
-  expect(paused).toHaveLength(4);
-  answerAll();
-  expect((await review).json.outcome).toBe("passed");
-  expect(first.asked().length).toBeGreaterThan(0);
-});
-
 test.for([
   ["an audit", ["audit", "--remote", "--head", "main"]],
   ["a large review", ["review", "--remote", "--base", "main~", "--head", "main", "--budget", "100"]],
@@ -200,11 +200,12 @@ test.for([
   const { paused, answerAll } = pauseModel(fleet.model);
   await fleet.worker({ flags: ["--concurrency", "1"] });
   const pending = async () => {
-    const runs = await fleet.runs('ExecutionStatus = "Running"');
-    const described = await Promise.all(
-      runs.map(({ workflowId }) => fleet.client.workflow.getHandle(workflowId).describe()),
-    );
-    return described.flatMap(({ raw }) => raw.pendingActivities).length;
+    let count = 0;
+    for await (const { workflowId } of fleet.client.workflow.list({ query: 'ExecutionStatus = "Running"' })) {
+      const { raw } = await fleet.client.workflow.getHandle(workflowId).describe();
+      count += raw.pendingActivities.length;
+    }
+    return count;
   };
 
   const big = fleet.startCall(large);

@@ -11,6 +11,9 @@ import { runScheduleOnce } from "../support/schedules.ts";
 const SUGGESTED_EVENTS = 40;
 const aFleet = fleets({ "limit.historyCount.suggestContinueAsNew": SUGGESTED_EVENTS });
 
+/** A history takes eight shards, and three more are running by then. */
+const SHARDS_FOR_TWO_HISTORIES = 12;
+
 const TREE = { "api/a.ts": bulky("a", "kept"), "db/b.ts": bulky("b", "fixed"), "ui/c.ts": bulky("c") };
 const EDIT = { "db/b.ts": bulky("b", "added") };
 const PROJECT = { change: TREE, reply: findsDefects };
@@ -107,23 +110,23 @@ describe("the second night reads the new tip, and pays only for what changed", (
 });
 
 test("a scheduled audit that continues as a new run still passes its result to the next", async (context) => {
-  const fleet = await aFleet(context, { change: bulkyTree(14), reply: findsDefects });
+  const fleet = await aFleet(context, { change: bulkyTree(SHARDS_FOR_TWO_HISTORIES), reply: findsDefects });
   await fleet.worker();
   await fleet.call(["schedule", "create", "--cron", "0 0 29 2 *", "--reviewer", "security-reviewer"]);
-  expect((await runScheduleOnce(fleet.call)).summary).toContain("14 new");
+  expect((await runScheduleOnce(fleet.call)).summary).toContain("12 new");
   expect(await fleet.runs('WorkflowType = "audit" AND ExecutionStatus = "ContinuedAsNew"')).not.toEqual([]);
-  expect((await runScheduleOnce(fleet.call)).summary).toContain("0 new, 14 persisting");
-  expect(await fleet.runs('WorkflowType = "judgeChange"')).toHaveLength(14);
+  expect((await runScheduleOnce(fleet.call)).summary).toContain("0 new, 12 persisting");
+  expect(await fleet.runs('WorkflowType = "judgeChange"')).toHaveLength(12);
 });
 
 test("a long audit continues as a new run, within one budget", async (context) => {
-  const tree = bulkyTree(16);
+  const tree = bulkyTree(SHARDS_FOR_TWO_HISTORIES);
   const reply = (request) =>
     filesIn(request).includes("part11/unit.ts") ? { text: "No.", stopReason: "refusal" } : findsDefects(request);
   const fleet = await aFleet(context, { change: tree, reply });
   await fleet.worker();
   const { code, json } = await fleet.call(["audit", "--remote", "--reviewer", "security-reviewer"]);
-  expect([code, json.audit.new, json.audit.coverage.shardsRead, json.usage.requests]).toEqual([1, 15, 15, 17]);
+  expect([code, json.audit.new, json.audit.coverage.shardsRead, json.usage.requests]).toEqual([1, 11, 11, 13]);
   // The shard that is refused also goes to the fallback model.
   const firstTries = fleet.model.requests.filter(({ body }) => body.model === json.model);
   const read = firstTries.flatMap(filesIn).filter((path) => path in tree);
@@ -136,6 +139,6 @@ test("a long audit continues as a new run, within one budget", async (context) =
   const { resumed, previous } = JSON.parse(input.toString());
   expect(resumed.spentUsd).toBeGreaterThan(0);
   expect(resumed.spentUsd).toBeCloseTo(previous.usage.costUsd);
-  // The tree holds 2 MB.
+  // The tree holds 1.5 MB.
   expect(Math.max(...payloadsIn(runs.map(({ events }) => events)).map(({ length }) => length))).toBeLessThan(50_000);
 });

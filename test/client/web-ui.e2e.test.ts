@@ -38,7 +38,9 @@ async function paneWith(page: Page, words: string) {
       if (String(text).includes(words)) return { frame, text };
     }
   };
-  return await vi.waitUntil(find, { timeout: 60_000 }).catch(() => expect.fail(`The page should say "${words}"`));
+  // Each look makes the browser lay out every frame.
+  const polling = { timeout: 60_000, interval: 250 };
+  return await vi.waitUntil(find, polling).catch(() => expect.fail(`The page should say "${words}"`));
 }
 
 async function screenshot(page: Page, name: string) {
@@ -54,7 +56,7 @@ async function expectAboveTheFold(page: Page, words: string) {
   expect(box.y + 20).toBeLessThan(LAPTOP.height);
 }
 
-/** Fills in the form for a signal key by key, as a person does, and leaves it open. */
+/** Fills in the form for a signal, and leaves it open. With `typed` it goes key by key, and otherwise it pastes. */
 async function typeAnswer(page: Page, choice: string, data: string, { typed = false } = {}) {
   // The UI stops drawing if a second signal is sent while its notice of the first is still on the screen.
   await page.getByText("Workflow signaled.").waitFor({ state: "hidden" });
@@ -70,7 +72,8 @@ async function typeAnswer(page: Page, choice: string, data: string, { typed = fa
   const field = dialog.locator("[contenteditable=true]");
   await field.press("ControlOrMeta+a");
   await field.press("Delete");
-  await field.pressSequentially(data);
+  if (typed) await field.pressSequentially(data);
+  else await page.keyboard.insertText(data);
   return dialog;
 }
 

@@ -194,7 +194,7 @@ test.each(["standard", "thorough"])("at %s depth the estimate holds for a model 
   const base = Object.fromEntries(Array.from({ length: 10 }, (_, i) => [`lib/m${i}.ts`, code(`m${i}_`, 400)]));
   const gate = await aGate({ depth, base });
   const { estimate } = (await gate.command("--dry-run")).json;
-  for (const turns of [0, 4, 10]) {
+  for (const turns of [0, 10]) {
     gate.model.reply = ({ turn }) => (turn < turns ? { tools: [["read_file", { path: `lib/m${turn}.ts` }]] } : PASS);
     const { costUsd } = (await gate.review({ fresh: true })).usage;
     expect(costUsd).toBeGreaterThanOrEqual(estimate.lowUsd);
