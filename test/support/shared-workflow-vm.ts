@@ -24,3 +24,14 @@ Worker.createWorkflowCreator = (bundle, options, logger) => {
   if (!shared.has(key)) shared.set(key, createShared(bundle, options, logger));
   return shared.get(key);
 };
+
+// For the sake of debuggers, the SDK also runs the bundle in a context of its own each time that it reads it.
+const readBundle = Worker.getOrCreateBundle.bind(Worker);
+const bundles = new Map();
+
+Worker.getOrCreateBundle = (options, logger) => {
+  const path = options.workflowBundle?.codePath;
+  if (!path) return readBundle(options, logger);
+  if (!bundles.has(path)) bundles.set(path, readBundle(options, logger));
+  return bundles.get(path);
+};
