@@ -94,7 +94,7 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
   const candidates = candidatesOf(view, paths);
   if (commits.length > 0) {
     const asideBytes = Buffer.byteLength(commits.join("\n") + change.shards[0]?.context);
-    candidates.push(commitFormatCandidate(model, asideBytes));
+    candidates.push(commitFormatCandidate(asideBytes));
   }
   checkNames(request.only, candidates);
 
@@ -109,7 +109,11 @@ async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.Proc
   const hasDependencyClaims = checked.claims.some(({ reviewer }) => reviewer === "check:dependencies");
 
   const inheritance = await inherit(view, request, rulesDigest(view, request.job), dismiss);
-  const reviewerModels = [model, request.secondOpinion?.model ?? model, ...candidates.map((each) => each.model)];
+  const reviewerModels = [
+    model,
+    request.secondOpinion?.model ?? model,
+    ...candidates.flatMap((each) => each.model ?? []),
+  ];
   const models = request.checksOnly ? [] : reviewerModels;
   return {
     settings: {

@@ -50,6 +50,13 @@ test("a file that was not read resolves nothing", async () => {
   expect([second, third].map((each) => auditStatuses(each).deleted)).toContain("resolved");
 });
 
+test("an unchanged shard is read again by another model, and only then", async () => {
+  const project = await aProjectToAudit({ "a/unit.ts": code("a", 5) });
+  await project.audit();
+  expect((await project.audit()).read).toEqual([]);
+  expect((await project.audit("--model", "opus")).read).toEqual(["a/unit.ts"]);
+});
+
 test("the budget is a ceiling, and the shards that have waited longest come first", async () => {
   const tree = bulkyTree(6);
   const paths = Object.keys(tree);

@@ -25,7 +25,6 @@ export const aCandidate = (name, tier, given = {}) => ({
   builtIn: false,
   setting: null,
   pathsMatch: null,
-  model,
   instructionBytes: 1000,
   ...given,
 });

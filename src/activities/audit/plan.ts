@@ -64,7 +64,8 @@ function rosterFor(view: View, only: readonly string[]) {
 
 /** A hash of all that the reviewers are told besides the files and guides. */
 function instructionsHash({ rules }: View, roster: AuditPlan["roster"], job: Job): string {
-  const reviewers = roster.map(({ name, model }) => {
+  const defaultModel = modelNamed(rules.config.model, rules.config);
+  const reviewers = roster.map(({ name, model = defaultModel }) => {
     const instructions = rules.reviewers.find((reviewer) => reviewer.name === name)?.instructions;
     return [name, model.id, model.effort, instructions];
   });

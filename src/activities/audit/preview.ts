@@ -31,7 +31,7 @@ export async function previewAudit({ view, settings, plan, begun, notices }: Pre
   const estimates = due.map(({ bytes, slice, needs }) => {
     const sensitive = sorted.slice(...slice).some(({ risks }) => risks.some((risk) => risk.sensitive));
     const assignments = rosterOfShard(plan, { needs }).map((reviewer) => ({
-      ...unassigned(reviewer),
+      ...unassigned(reviewer, plan.model),
       joint: isJoint(reviewer, { policy: "tiered", depth: needs?.depth ?? plan.depth }, { sensitive }),
       shardBytes: [bytes],
     }));

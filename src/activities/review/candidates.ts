@@ -1,4 +1,4 @@
-import { type Model, modelNamed } from "../../gate/cost/prices.ts";
+import { modelNamed } from "../../gate/cost/prices.ts";
 import { GateError } from "../../gate/errors.ts";
 import { COMMIT_FORMAT } from "../../gate/review/findings/ratings.ts";
 import { globList } from "../../gate/review/surface.ts";
@@ -23,21 +23,20 @@ export function candidatesOf({ rules: { reviewers, config } }: View, paths: read
       setting: settingOf(config.reviewers[name]),
       pathsMatch: hasGlobs ? paths.some((path) => matches(path)) : null,
       isPartial: hasGlobs && !paths.every((path) => matches(path)),
-      model: modelNamed(model ?? config.model, config),
+      model: model ? modelNamed(model, config) : undefined,
       instructionBytes: Buffer.byteLength(instructions),
     };
   });
 }
 
 /** The reviewer of commit messages. It reads those and the project's guides, and no code. */
-export const commitFormatCandidate = (model: Model, asideBytes: number): Candidate => ({
+export const commitFormatCandidate = (asideBytes: number): Candidate => ({
   name: COMMIT_FORMAT,
   tier: 2,
   builtIn: true,
   setting: null,
   pathsMatch: null,
   isPartial: false,
-  model,
   instructionBytes: 0,
   asideBytes,
 });

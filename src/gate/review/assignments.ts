@@ -1,4 +1,5 @@
 import { unique } from "../collections.ts";
+import type { Model } from "../cost/prices.ts";
 import { dismissalOf } from "../decisions/dismissal.ts";
 import { POLICIES } from "../policies/index.ts";
 import type { Claim, Finding } from "./findings/finding.ts";
@@ -14,6 +15,7 @@ type ShardMode = "joint" | "own" | "unread";
 
 /** What one roster entry has to do in this run. */
 export interface Assignment extends RosterEntry {
+  model: Model;
   /** Whether it takes part in the joint conversation, instead of having its own. */
   joint: boolean;
   /** The tree that its delta runs from; null for the whole change. */
@@ -137,8 +139,9 @@ export const isJoint = (
 ): boolean => depth === "standard" && (POLICIES[policy].sharesConversation?.(reviewer, facts) ?? false);
 
 /** A reviewer with nothing to read yet. */
-export const unassigned = (reviewer: RosterEntry): Assignment => ({
+export const unassigned = (reviewer: RosterEntry, defaultModel: Model): Assignment => ({
   ...reviewer,
+  model: reviewer.model ?? defaultModel,
   joint: false,
   from: null,
   lastRead: null,
@@ -176,14 +179,15 @@ export function earlierResultOf({ name, areasOnly }: RosterEntry, { inheritance 
 }
 
 function assignmentOf(reviewer: RosterEntry, survey: Survey): Assignment {
-  if (reviewer.skip !== null) return unassigned(reviewer);
-  if (reviewer.asideBytes) return { ...unassigned(reviewer), shardBytes: [reviewer.asideBytes] };
+  const idle = unassigned(reviewer, survey.settings.model);
+  if (reviewer.skip !== null) return idle;
+  if (reviewer.asideBytes) return { ...idle, shardBytes: [reviewer.asideBytes] };
 
   const settles = openFindings(survey)
     .filter(({ finding, unchanged }) => !unchanged && settlersOf(finding, survey).includes(reviewer.name))
     .map(({ finding }) => finding);
   const wholeChange: Assignment = {
-    ...unassigned(reviewer),
+    ...idle,
     joint: isJoint(reviewer, survey.settings, survey.facts),
     settles,
     ...shardsFor(reviewer, survey.facts, settles, survey),

@@ -65,7 +65,9 @@ function verifiedResults(evidence: Evidence): AssignmentResult[] {
   const { request, survey, planner, headTree, readings, assignments } = evidence;
   const required = invoked(rosterOf(request, survey, planner)).filter(({ asideBytes }) => !asideBytes);
   const short = shortOfCoverage(required, survey, headTree, readings);
-  const forgotten = required.filter(({ name }) => !assignments.some((each) => each.name === name)).map(unassigned);
+  const forgotten = required
+    .filter(({ name }) => !assignments.some((each) => each.name === name))
+    .map((reviewer) => unassigned(reviewer, survey.settings.model));
   return [...assignments, ...forgotten].map((assignment) => {
     const reported = resultOf(assignment, evidence);
     if (!short.includes(assignment.name) || reported.gaps.length > 0) return reported;

@@ -97,7 +97,8 @@ export interface Candidate {
   pathsMatch: boolean | null;
   /** Whether its `paths` leave some changed file out. */
   isPartial: boolean;
-  model: Model;
+  /** Only for a reviewer that names a model of its own. The others use the config's. */
+  model?: Model;
   instructionBytes: number;
   /** Only for a reviewer that reads no code: the size of what it reads instead. */
   asideBytes?: number;

@@ -32,7 +32,9 @@ function queueOf({ plan, state }: AuditRun): QueuedShard[] {
     const { slice, bytes, needs } = planned.get(shard.key) ?? {};
     if (!slice || !bytes) throw new Error("The workers cut the tree differently. Run one release on all of them.");
     const roster = rosterOfShard(plan, { needs });
-    const costs = roster.map(({ model, instructionBytes }) => firstRequestUsd(model, bytes + instructionBytes));
+    const costs = roster.map(({ model = plan.model, instructionBytes }) =>
+      firstRequestUsd(model, bytes + instructionBytes),
+    );
     return { shard, slice, needs, leastUsd: Math.max(...costs), wantedUsd: sum(costs) };
   });
 }

@@ -3,6 +3,7 @@ import type { Finding } from "../findings/finding.ts";
 import type { Reading, ReviewerResponse } from "../reading.ts";
 import type { ReviewerResult } from "../report.ts";
 import { resultOf } from "../results.ts";
+import type { RosterEntry } from "../roster.ts";
 import type { Inheritance, ReviewRequest, Survey } from "../survey.ts";
 import type { OpinionRequest, SecondOpinion } from "./opinion-record.ts";
 
@@ -32,16 +33,17 @@ export const withoutReading = (
 
 const isItsOwn = (finding: Finding, survey: Survey) => settlersOf(finding, survey).includes(SECOND_OPINION);
 
+const ROSTER_ENTRY: RosterEntry = {
+  name: SECOND_OPINION,
+  tier: 2,
+  builtIn: false,
+  instructionBytes: INSTRUCTION_BYTES,
+  skip: null,
+};
+
 /** The second opinion has no tools with which to read beyond its diff, so it reads the whole change on every pass. */
 export const opinionAssignment = ({ model }: OpinionRequest, survey: Survey): Assignment => ({
-  ...unassigned({
-    name: SECOND_OPINION,
-    tier: 2,
-    builtIn: false,
-    model,
-    instructionBytes: INSTRUCTION_BYTES,
-    skip: null,
-  }),
+  ...unassigned(ROSTER_ENTRY, model),
   shardBytes: survey.facts.shardBytes,
   settles: survey.inheritance.findings
     .filter((carried) => mayStillApply(carried) && !carried.unchanged && isItsOwn(carried.finding, survey))
