@@ -1,27 +1,13 @@
 // V8's code cache for dist/main.cjs. It holds only the functions that have run, so the build first has the program review
-// a small change, in the two ways that need neither a model nor Temporal.
+// an example, in the two ways that need neither a model nor Temporal.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createExampleRepository } from "./example-repository.mjs";
+import { inProject } from "./set-up.mjs";
 
 const REVIEW_MODES = ["--dry-run", "--checks-only"];
-
-const GIT_CONFIG = "[user]\nname = build\nemail = build@example.com\n";
-
-const EXAMPLE = "export function double(value) {\n  return value * 2;\n}\n";
-
-/** A repository whose branch adds one file. */
-function createRepository(folder, env) {
-  const git = (...args) => execFileSync("git", args, { cwd: folder, env, stdio: "pipe" });
-  mkdirSync(folder);
-  git("init", "--initial-branch=main");
-  git("commit", "--allow-empty", "--message=Begin");
-  git("switch", "--create", "topic");
-  writeFileSync(join(folder, "example.js"), EXAMPLE);
-  git("add", "--all");
-  git("commit", "--message=Add an example");
-}
 
 /** Runs the command as dist/cli.js does, and writes the cache to a file when it exits. */
 const trainingScript = (loader, args, cacheFile) => `${loader}
@@ -40,8 +26,7 @@ export function trainCodeCache(loader, save) {
   // Nothing of the builder's is read: no key, no settings and no state.
   const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
   try {
-    writeFileSync(join(home, ".gitconfig"), GIT_CONFIG);
-    createRepository(repository, env);
+    createExampleRepository(inProject("examples", "notes-service"), repository);
     for (const mode of REVIEW_MODES) {
       const input = trainingScript(loader, ["-C", repository, "review", "--base", "main", mode], cacheFile);
       execFileSync(process.execPath, ["--input-type=module"], { input, env, stdio: "pipe" });

@@ -1,32 +1,16 @@
 // What `npm start` does without arguments: it reviews one of the examples in a scratch repository.
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { devNull, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startModel } from "../test/support/model.mjs";
+import { createExampleRepository } from "./example-repository.mjs";
 import { inProject, setUp } from "./set-up.mjs";
 
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 const without = (pattern, env) => Object.fromEntries(Object.entries(env).filter(([name]) => !pattern.test(name)));
-
-/** Commits base/ on main, and change/ over it on a branch. The user's hooks, signing and ignore rules stay out of it. */
-function createRepository(example, dir) {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
-  const author = ["-c", "user.name=example", "-c", "user.email=example@example.com"];
-  const git = (...args) => execFileSync("git", [...author, ...args], { cwd: dir, env, stdio: "pipe" });
-  function commit(side) {
-    cpSync(join(example, side), dir, { recursive: true });
-    git("add", "--all");
-    git("commit", "--message", side);
-  }
-  mkdirSync(dir, { recursive: true });
-  git("init", "--initial-branch=main");
-  commit("base");
-  git("switch", "--create=example");
-  commit("change");
-}
 
 /** A stand-in for the model, which gives the example's written replies. */
 async function startStandIn(example) {
@@ -73,7 +57,7 @@ export async function reviewExample(name) {
   try {
     const dir = join(scratch, name);
     const records = join(scratch, "records");
-    createRepository(example, dir);
+    createExampleRepository(example, dir);
     const env = model
       ? standInEnv(model, scratch)
       : { ...process.env, REVIEW_GATE_HOME: inProject("node_modules/.cache/review-gate") };

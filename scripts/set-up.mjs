@@ -26,7 +26,7 @@ function isBuilt() {
   const sources = readdirSync(inProject("src"), { recursive: true }).map((name) => join("src", name));
   const builtAt = Math.min(...["cli", "supervisor", "workflows"].map((name) => modified(`dist/${name}.js`)));
   const manifests = ["package.json", "package-lock.json", INSTALLED];
-  const scripts = ["scripts/build.mjs", "scripts/bundle-program.mjs", "scripts/code-cache.mjs"];
+  const scripts = ["build", "bundle-program", "code-cache", "example-repository"].map((name) => `scripts/${name}.mjs`);
   const inputs = [...sources, "src", ...scripts, ...manifests];
   return inputs.every((path) => modified(path) < builtAt);
 }
