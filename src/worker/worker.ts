@@ -10,6 +10,7 @@ import {
 } from "@temporalio/worker";
 import { globalHandlers } from "@temporalio/worker/lib/workflow/vm-shared";
 import { retry } from "es-toolkit";
+import manifest from "../../package.json" with { type: "json" };
 import { packageFile } from "../activities/package-files.ts";
 import type { Progress } from "../gate/review/progress.ts";
 import { TolerantWorker } from "./access/tolerant-worker.ts";
@@ -72,6 +73,8 @@ export function createWorker(
   Object.assign(globalHandlers, { setPromiseHook() {} });
   return TolerantWorker.create({
     workflowBundle: { codePath: packageFile("dist", "workflows.js") },
+    // The history names it twice for each workflow task. The default is a long hash, which tells an operator nothing.
+    buildId: `${manifest.name}@${manifest.version}`,
     // A bug in a review fails it, where Temporal would retry it for ever. Workflows that wait for people are left to
     // that default, so that a worker with the fix can take them up.
     workflowFailureErrorTypes: {

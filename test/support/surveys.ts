@@ -23,8 +23,6 @@ export const aCandidate = (name, tier, given = {}) => ({
   name,
   tier,
   builtIn: false,
-  setting: null,
-  pathsMatch: null,
   instructionBytes: 1000,
   ...given,
 });

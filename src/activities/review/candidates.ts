@@ -7,26 +7,28 @@ import type { View } from "../change/view.ts";
 
 /** The config turns a reviewer off with `false`, and on with any other entry. */
 function settingOf(entry: object | false | undefined): Candidate["setting"] {
-  if (entry === undefined) return null;
+  if (entry === undefined) return undefined;
   return entry === false ? "off" : "on";
+}
+
+function pathsMatchOf(globs: readonly string[], paths: readonly string[]): Candidate["pathsMatch"] {
+  if (globs.length === 0) return undefined;
+  const matches = globList(globs);
+  if (!paths.some((path) => matches(path))) return "none";
+  return paths.every((path) => matches(path)) ? "all" : "some";
 }
 
 /** Every reviewer that the rules define, with what the policy needs to know to choose among them for these paths. */
 export function candidatesOf({ rules: { reviewers, config } }: View, paths: readonly string[]): Candidate[] {
-  return reviewers.map(({ name, tier, file, model, instructions, paths: globs }) => {
-    const matches = globList(globs);
-    const hasGlobs = globs.length > 0;
-    return {
-      name,
-      tier,
-      builtIn: file === null,
-      setting: settingOf(config.reviewers[name]),
-      pathsMatch: hasGlobs ? paths.some((path) => matches(path)) : null,
-      isPartial: hasGlobs && !paths.every((path) => matches(path)),
-      model: model ? modelNamed(model, config) : undefined,
-      instructionBytes: Buffer.byteLength(instructions),
-    };
-  });
+  return reviewers.map(({ name, tier, file, model, instructions, paths: globs }) => ({
+    name,
+    tier,
+    builtIn: file === null,
+    setting: settingOf(config.reviewers[name]),
+    pathsMatch: pathsMatchOf(globs, paths),
+    model: model ? modelNamed(model, config) : undefined,
+    instructionBytes: Buffer.byteLength(instructions),
+  }));
 }
 
 /** The reviewer of commit messages. It reads those and the project's guides, and no code. */
@@ -34,9 +36,6 @@ export const commitFormatCandidate = (asideBytes: number): Candidate => ({
   name: COMMIT_FORMAT,
   tier: 2,
   builtIn: true,
-  setting: null,
-  pathsMatch: null,
-  isPartial: false,
   instructionBytes: 0,
   asideBytes,
 });

@@ -15,7 +15,7 @@ const STRONG_LIMIT = 3;
 
 function roster({ candidates, facts, hasSpec }: Survey) {
   const coveredTiers = candidates
-    .filter(({ builtIn, setting, isPartial }) => !builtIn && setting !== "off" && !isPartial)
+    .filter(({ builtIn, setting, pathsMatch = "all" }) => !builtIn && setting !== "off" && pathsMatch === "all")
     .map(({ tier }) => tier);
   const requiredByChange = new Map([
     ["security-reviewer", facts.sensitive],
@@ -30,7 +30,7 @@ function roster({ candidates, facts, hasSpec }: Survey) {
     const isFallback = FALLBACKS.includes(name) && !coveredTiers.includes(tier);
     const isWanted = name === "architect" || isFallback || setting === "on";
     if (!isWanted) return [];
-    return rosterEntry(candidate, pathsMatch === null ? surfaceSkip(name, facts) : pathsSkip(candidate));
+    return rosterEntry(candidate, pathsMatch ? pathsSkip(candidate) : surfaceSkip(name, facts));
   });
 }
 

@@ -47,7 +47,7 @@ export function surfaceSkip(name: string, { surfaces, sensitive }: Survey["facts
 
 /** The reason to skip a reviewer, given its `paths`. Null if it is needed. */
 export const pathsSkip = (candidate: Candidate): string | null =>
-  candidate.pathsMatch === false ? "no changed file matches its paths" : null;
+  candidate.pathsMatch === "none" ? "no changed file matches its paths" : null;
 
 export const invoked = (roster: readonly RosterEntry[]): RosterEntry[] => roster.filter((each) => each.skip === null);
 

@@ -91,12 +91,10 @@ export interface Candidate {
   name: string;
   tier: Tier;
   builtIn: boolean;
-  /** The config names it: to have it review, or to turn it off. */
-  setting: "on" | "off" | null;
-  /** Whether a changed file matches its `paths`; null when it has none. */
-  pathsMatch: boolean | null;
-  /** Whether its `paths` leave some changed file out. */
-  isPartial: boolean;
+  /** Only if the config names it: to have it review, or to turn it off. */
+  setting?: "on" | "off";
+  /** Only for a reviewer that has `paths`: how many of the changed files they match. */
+  pathsMatch?: "all" | "some" | "none";
   /** Only for a reviewer that names a model of its own. The others use the config's. */
   model?: Model;
   instructionBytes: number;

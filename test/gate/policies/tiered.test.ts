@@ -33,10 +33,12 @@ describe("the tiered roster", () => {
       { own: [aCandidate("guardian", 1)], facts: { sensitive: true } },
       sixWith(["guardian"]),
     ],
+    ["paths that match no file", { own: [aCandidate("sql", 2, { pathsMatch: "none" })] }, sixWith([])],
+    ["paths that match some files", { own: [aCandidate("sql", 2, { pathsMatch: "some" })] }, sixWith(["sql"])],
     [
-      "paths that do not match",
-      { own: [aCandidate("sql", 2, { pathsMatch: false })] },
-      sixWith([], "edge-case-reviewer"),
+      "paths that match every file",
+      { own: [aCandidate("sql", 2, { pathsMatch: "all" })] },
+      sixWith(["sql"], "edge-case-reviewer"),
     ],
     [
       "one turned off",
