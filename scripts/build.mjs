@@ -6,7 +6,7 @@ import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { build, transform } from "esbuild";
-import { bundleProgram } from "./bundle-program.mjs";
+import { bundleProgram, bundleWorkflowThread, licensesOf, THREAD_SCRIPT } from "./bundle-program.mjs";
 import { trainCodeCache } from "./code-cache.mjs";
 
 const written = new Set(["types"]);
@@ -66,8 +66,9 @@ function removeStaleFiles() {
 }
 
 mkdirSync("dist", { recursive: true });
-const [program, loader] = await Promise.all([
+const [program, thread, loader] = await Promise.all([
   bundleProgram(),
+  bundleWorkflowThread(),
   bundleModule("src/client/bundle.ts"),
   bundleWorkflows().then((code) => emit("workflows.js", code)),
   bundleModule("src/client/index.ts").then((code) => emit("index.js", code)),
@@ -75,10 +76,11 @@ const [program, loader] = await Promise.all([
   emitTypes(),
 ]);
 emit("main.cjs", program.code);
+emit(`${THREAD_SCRIPT}.cjs`, thread.code);
 emit("mappings.wasm", readMappingsWasm(program.inputs));
 // For the jobs that `init` writes. npm leaves package-lock.json out of a tarball.
 emit("lockfile.json", readFileSync("package-lock.json"));
-emit("THIRD-PARTY-LICENSES", program.licenses);
+emit("THIRD-PARTY-LICENSES", licensesOf([...program.inputs, ...thread.inputs]));
 trainCodeCache(loader, (cache) => emit(`main.${program.hash}.cache`, cache));
 emit("cli.js", await bundleModule("src/client/cli.ts"), 0o755);
 removeStaleFiles();

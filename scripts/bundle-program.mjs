@@ -34,6 +34,9 @@ const PRELOADED = [
   "@anthropic-ai/sdk",
 ];
 
+/** Temporal's name for the script of its workflows' thread. Our bundle of it has the same name. */
+export const THREAD_SCRIPT = "workflow-worker-thread";
+
 const withSlashes = (path) => path.replaceAll("\\", "/");
 
 /** The folder of the package that a file is in, such as `node_modules/@scope/name`. Our own files have none. */
@@ -48,6 +51,7 @@ const installedTemporalFiles = {
       const packageName = root.split("node_modules/").at(-1);
       const folder = posix.join(packageName, withSlashes(relative(root, dirname(path))));
       const contents = readFileSync(path, "utf8")
+        .replace(`require.resolve('./${THREAD_SCRIPT}')`, `require.resolve("./${THREAD_SCRIPT}.cjs")`)
         .replace(/require\.resolve\('\.\/([^']+)'\)/g, (_, name) => `require.resolve("${folder}/${name}")`)
         .replace(/require\('\.\/(releases\/[^']+)'\)/g, (_, name) => `require("${folder}/${name}")`);
       return { contents };
@@ -76,7 +80,7 @@ function noticeOf(root) {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-function licensesOf(inputs) {
+export function licensesOf(inputs) {
   const roots = [...new Set(inputs.map(packageOf))].filter(Boolean).sort();
   return roots.map(noticeOf).join(`\n${"-".repeat(80)}\n`);
 }
@@ -85,13 +89,9 @@ function licensesOf(inputs) {
 const escapeNonAscii = (code) =>
   code.replace(/[^\0-~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-export async function bundleProgram() {
-  const preloads = PRELOADED.map((name) => `import("${name}")`).join(", ");
+async function bundle(contents) {
   const { outputFiles, metafile } = await build({
-    stdin: {
-      contents: `export { main, loadCalls } from "./src/client/main.ts"; export const preload = () => Promise.all([${preloads}]);`,
-      resolveDir: ".",
-    },
+    stdin: { contents, resolveDir: "." },
     bundle: true,
     write: false,
     metafile: true,
@@ -110,13 +110,21 @@ export async function bundleProgram() {
     // A script that is loaded with cached code has no `import()`.
     supported: { "dynamic-import": false },
   });
-  const ascii = escapeNonAscii(outputFiles[0].text);
-  const hash = createHash("sha256").update(ascii).digest("hex").slice(0, 16);
-  const inputs = Object.keys(metafile.inputs);
+  return { code: escapeNonAscii(outputFiles[0].text), inputs: Object.keys(metafile.inputs) };
+}
+
+/** The script of the thread that runs workflows in a long-lived process. */
+export const bundleWorkflowThread = () => bundle(`import "@temporalio/worker/lib/workflow/${THREAD_SCRIPT}";`);
+
+export async function bundleProgram() {
+  const preloads = PRELOADED.map((name) => `import("${name}")`).join(", ");
+  const { code, inputs } = await bundle(
+    `export { main, loadCalls } from "./src/client/main.ts"; export const preload = () => Promise.all([${preloads}]);`,
+  );
+  const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
   return {
     hash,
     inputs,
-    code: `//${hash}\n(function (module, require, __filename, __dirname) {${ascii}\n})`,
-    licenses: licensesOf(inputs),
+    code: `//${hash}\n(function (module, require, __filename, __dirname) {${code}\n})`,
   };
 }
