@@ -50,6 +50,12 @@ export const WAITS_WORKER = {
   enableNonLocalActivities: false,
 } as const;
 
+/** A server on this machine answers at once, so two polls keep up. Each of the usual five costs time to open and cancel. */
+const FEW_POLLS = {
+  maxConcurrentWorkflowTaskPolls: 2,
+  maxConcurrentActivityTaskPolls: 2,
+};
+
 interface Served {
   worker: Worker;
   stopped: Promise<void>;
@@ -84,8 +90,14 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
   broken.catch(() => {});
   void cluster.lost.then(breakWith);
 
-  // Workflows on the main thread start half a second sooner, but the SDK then installs hooks for the whole process.
-  const defaults = { connection, namespace, dataConverter, debugMode: !isEmbeddedInProgram };
+  const defaults = {
+    connection,
+    namespace,
+    dataConverter,
+    // Workflows start sooner on the main thread, but the SDK then installs hooks for the whole process.
+    debugMode: !isEmbeddedInProgram,
+    ...(cluster.embedded ? FEW_POLLS : {}),
+  };
   let isClosed = false;
   const workers = new Map<string, Promise<Served>>();
   async function serve(taskQueue: string, given: Partial<WorkerOptions>, isPrivate = false): Promise<Worker> {

@@ -86,8 +86,8 @@ export function createWorker(
       audit: ["Error"],
       explain: ["Error"],
     },
-    // Despite its name, all that this does is to run workflows on the main thread. Another thread would load the whole
-    // SDK again, which takes a command half a second.
+    // Despite its name, all that this does is to run workflows on the main thread. Another thread would load
+    // much of the SDK again, which adds a quarter to a command's time.
     debugMode: true,
     // The server returns this many activities in its reply to a workflow task. With the default of three, the rest queue.
     maxEagerActivityReservationsPerWorkflowTask: 40,
