@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { Sequencer } from "./test/support/sequencer.ts";
 
 const END_TO_END = ["test/**/*.e2e.test.ts"];
 const WORKFLOW = ["test/workflows/**/*.test.ts", "test/**/*.workflow.test.ts"];
@@ -28,6 +29,7 @@ export default defineConfig({
     reporters: ["default", "./test/support/skips.ts"],
     // Some tests only wait for one of Temporal's time-outs. The extra workers keep their cores busy.
     maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: Sequencer },
     projects: [
       project("unit", ["test/**/*.test.ts"], [...WORKFLOW, ...END_TO_END]),
       project("workflow", WORKFLOW, END_TO_END),

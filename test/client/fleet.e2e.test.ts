@@ -198,7 +198,7 @@ test.for([
   fleet.commit({ "src/app.ts": code("level", 40) });
   fleet.push();
   const { paused, answerAll } = pauseModel(fleet.model);
-  await fleet.worker({ flags: ["--concurrency", "1"] });
+  await fleet.workerInProcess({ concurrency: 1 });
   const pending = async () => {
     let count = 0;
     for await (const { workflowId } of fleet.client.workflow.list({ query: 'ExecutionStatus = "Running"' })) {

@@ -111,7 +111,7 @@ describe("the second night reads the new tip, and pays only for what changed", (
 
 test("a scheduled audit that continues as a new run still passes its result to the next", async (context) => {
   const fleet = await aFleet(context, { change: bulkyTree(SHARDS_FOR_TWO_HISTORIES), reply: findsDefects });
-  await fleet.worker();
+  await fleet.workerInProcess();
   await fleet.call(["schedule", "create", "--cron", "0 0 29 2 *", "--reviewer", "security-reviewer"]);
   expect((await runScheduleOnce(fleet.call)).summary).toContain("12 new");
   expect(await fleet.runs('WorkflowType = "audit" AND ExecutionStatus = "ContinuedAsNew"')).not.toEqual([]);
@@ -124,7 +124,7 @@ test("a long audit continues as a new run, within one budget", async (context) =
   const reply = (request) =>
     filesIn(request).includes("part11/unit.ts") ? { text: "No.", stopReason: "refusal" } : findsDefects(request);
   const fleet = await aFleet(context, { change: tree, reply });
-  await fleet.worker();
+  await fleet.workerInProcess();
   const { code, json } = await fleet.call(["audit", "--remote", "--reviewer", "security-reviewer"]);
   expect([code, json.audit.new, json.audit.coverage.shardsRead, json.usage.requests]).toEqual([1, 11, 11, 13]);
   // The shard that is refused also goes to the fallback model.

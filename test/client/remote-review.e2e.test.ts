@@ -28,8 +28,8 @@ async function aFleetWithHost(context) {
     ...fleet,
     host,
     url: origin.url,
-    workerWithoutToken: () => fleet.worker({ allow: origin.url }),
-    workerWithToken: () => fleet.worker({ allow: origin.url, env: { GITHUB_TOKEN, GITHUB_API_URL } }),
+    withoutToken: { allow: origin.url },
+    withToken: { allow: origin.url, env: { GITHUB_TOKEN, GITHUB_API_URL } },
   };
 }
 
@@ -55,7 +55,7 @@ describe("a pull request", () => {
   test("is recorded, published and asked about after its caller is killed", async (context) => {
     const fleet = await aFleetWithHost(context);
     const { host } = fleet;
-    const worker = await fleet.workerWithToken();
+    const worker = await fleet.worker(fleet.withToken);
     host.fail(/POST .*statuses/, refuse(502, "Bad gateway"));
     await stopCaller(fleet, PUBLISH, "SIGKILL", host.job());
     const [{ events }] = await reviewsEnded(fleet, "Completed");
@@ -82,7 +82,7 @@ describe("a pull request", () => {
 
   test("is published by its caller when no worker has a token, and can be asked about with no key", async (context) => {
     const fleet = await aFleetWithHost(context);
-    await fleet.workerWithoutToken();
+    await fleet.workerInProcess(fleet.withoutToken);
     const job = fleet.host.job();
     const { code: exit, json } = await fleet.call(PUBLISH, job);
     expect([exit, json.findings[0].excerpt.startLine]).toEqual([1, 5]);
@@ -97,7 +97,7 @@ describe("a pull request", () => {
   test("is published by its caller when the workers' token is another account's", async (context) => {
     const fleet = await aFleetWithHost(context);
     const { host } = fleet;
-    await fleet.workerWithToken();
+    await fleet.workerInProcess(fleet.withToken);
     // The job asks whose token it has first, and the worker second.
     host.fail(/graphql/, { body: { data: { viewer: { databaseId: 99 } } } }, { skip: 2 });
     const { code: exit } = await fleet.call(PUBLISH, host.job());
@@ -108,7 +108,7 @@ describe("a pull request", () => {
 
   test("has the review of an older head ended by a newer one", async (context) => {
     const fleet = await aFleetWithHost(context);
-    await fleet.workerWithToken();
+    await fleet.workerInProcess(fleet.withToken);
     fleet.model.reply = () => ({ hang: true });
     await stopCaller(fleet, PUBLISH, "SIGKILL", fleet.host.job());
     await reviewsEnded(fleet, "Running");
@@ -121,7 +121,7 @@ describe("a pull request", () => {
 
   test("can be reviewed by any Temporal client that knows its URL and number, and so can a branch", async (context) => {
     const fleet = await aFleetWithHost(context);
-    await fleet.workerWithToken();
+    await fleet.workerInProcess(fleet.withToken);
     const { url, host } = fleet;
     const start = (change) =>
       fleet.client.workflow.execute("review", {
@@ -145,7 +145,7 @@ describe("a pull request", () => {
 describe("a branch", () => {
   test("gets the result of a review whose caller was terminated, and keeps its blocker", async (context) => {
     const fleet = await aFleet(context, { reply: BLOCKS });
-    await fleet.worker();
+    await fleet.workerInProcess();
     await stopCaller(fleet, REVIEW, "SIGTERM");
     await reviewsEnded(fleet, "Completed");
     expect((await fleet.run(["show"])).stderr, "without the cluster").toContain("has no report");
@@ -161,7 +161,7 @@ describe("a branch", () => {
   test("keeps the blocker and the question of a wider review that was run here", async (context) => {
     const inNewFile = flaw("blocking", 2, { file: "src/new.ts", quote: codeLine("fresh", 2) });
     const fleet = await aFleet(context, { reply: byReviewer({ architect: finds(inNewFile) }) });
-    await fleet.worker();
+    await fleet.workerInProcess();
     fleet.write({ "src/new.ts": code("fresh", 5) });
     const wider = (await fleet.run(["review", "--format", "json"], { env: fleet.cluster })).json;
     fleet.model.reply = () => PASS;
@@ -172,7 +172,7 @@ describe("a branch", () => {
 
   test("has its review ended by Ctrl-C", async (context) => {
     const fleet = await aFleet(context, { reply: BLOCKS });
-    await fleet.worker();
+    await fleet.workerInProcess();
     await stopCaller(fleet, REVIEW, "SIGINT");
     expect(await reviewsEnded(fleet, "Terminated")).toHaveLength(1);
     expect((await fleet.call(["show"])).stderr).toContain("has no report");

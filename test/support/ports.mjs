@@ -4,10 +4,14 @@ import { createServer } from "node:net";
 // A port that the system chose could go to an outgoing connection before the test's server takes it. These are below
 // the system's range, and below the embedded server's too.
 const FIRST_PORT = 10_000;
-const PORT_COUNT = 10_000;
+const BLOCK_SIZE = 200;
+const BLOCK_COUNT = 50;
 
-/** Each process counts up from a place of its own, so it gives no port twice, and seldom one that another has given. */
-let offset = Math.floor(Math.random() * PORT_COUNT);
+/** A port stays free until its server starts, so each of Vitest's workers has a block of ports to itself. */
+const blockStart = FIRST_PORT + (Number(process.env.VITEST_POOL_ID ?? 0) % BLOCK_COUNT) * BLOCK_SIZE;
+
+/** It starts at random, so that two runs at once seldom meet. */
+let offset = Math.floor(Math.random() * BLOCK_SIZE);
 
 async function isFree(port) {
   const server = createServer();
@@ -22,7 +26,7 @@ async function isFree(port) {
 
 /** A loopback port that was free a moment ago. */
 export async function freePort() {
-  const port = FIRST_PORT + (offset++ % PORT_COUNT);
+  const port = blockStart + (offset++ % BLOCK_SIZE);
   return (await isFree(port)) ? port : freePort();
 }
 
