@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 import { byReviewer } from "../test/support/model.mjs";
 import { code, finds, flaw } from "../test/support/project.mjs";
 import { inProject, measure, REVIEW, row, serve, typicalMs } from "./harness.mjs";
+import { longLivedCallers } from "./long-lived-callers.mjs";
 
 const PLAN =
   "# Export\n\n1. Add src/export.ts with toCsv(rows).\n2. Test quoting and empty input in test/export.test.ts.\n";
@@ -67,5 +68,6 @@ export async function time() {
     };
     row("A plan with serve running", (await typicalMs(plan)) / 1000, "s");
   });
+  await longLivedCallers();
   await unchangedHooks();
 }

@@ -157,6 +157,12 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 300_000 }, () => {
     // A refresh that the waiting command's worker took as it ended is never answered.
     await page.reload();
     await paneWith(page, "passed by override");
+
+    // The browser keeps the UI's scripts, and nothing that a workflow says.
+    const loaded = await page.evaluate("performance.getEntriesByType('resource').map((each) => each.toJSON())");
+    const kept = loaded.filter(({ transferSize, decodedBodySize }) => transferSize === 0 && decodedBodySize > 0);
+    expect(kept.length).toBeGreaterThan(100);
+    expect(kept.filter(({ name }) => !name.includes("/_app/immutable/"))).toEqual([]);
   });
 
   test("without `serve`, revise gives a draft that is shown as text, and the page cannot then answer for a newer plan", async () => {

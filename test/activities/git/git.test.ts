@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
@@ -35,6 +36,16 @@ test("output that arrives after git has exited is not lost", async () => {
 test("nor is the reason for a failure", async () => {
   const git = await withLateOutput("echo the reason >&2", 3);
   await expect(git.run(["late"])).rejects.toThrow("git late failed: the reason");
+});
+
+test("output that breaks off is an error, though git exits with 0", async () => {
+  const git = await withLateOutput("echo the rest", 0);
+  const breakOutput = ({ process: child }) => child.once("spawn", () => child.stdout.destroy());
+  subscribe("child_process", breakOutput);
+  onTestFinished(() => {
+    unsubscribe("child_process", breakOutput);
+  });
+  await expect(git.run(["late"])).rejects.toThrow("git late failed: its output was cut off");
 });
 
 test("a command that has ended keeps nothing of its caller in memory", async () => {
