@@ -1,17 +1,14 @@
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+// The better-known string-width and wrap-ansi compile a table of all emoji as they load, which takes a command 30 ms.
+import stringWidth from "fast-string-width";
+import { wrapAnsi } from "fast-wrap-ansi";
 
 // These functions take text on one line that has no control characters. A width is in columns, and Infinity for a pipe.
 
-/** Node 20 splits a string into graphemes in quadratic time, and no terminal is this wide. */
-const MAX_MEASURED_CHARS = 1000;
-
 const PATH_OR_LOCATION = /\/|:\d/;
 
-export const widthOf = (text: string): number => stringWidth(text.slice(0, MAX_MEASURED_CHARS));
+export const widthOf = (text: string): number => stringWidth(text);
 
-const fits = (text: string, width: number): boolean =>
-  width === Infinity || (text.length < MAX_MEASURED_CHARS && widthOf(text) <= width);
+const fits = (text: string, width: number): boolean => width === Infinity || widthOf(text) <= width;
 
 /** Breaks code, or one long word, into rows. Its spaces are kept. */
 export function breakAnywhere(text: string, width: number): string[] {
@@ -45,7 +42,7 @@ export function breakBetweenItems(items: readonly string[], gap: string, width: 
 export function breakBetweenWords(text: string, width: number): string[] {
   if (fits(text, width)) return [text];
   const words = text.split(" ").flatMap((word) => (PATH_OR_LOCATION.test(word) ? word : breakAnywhere(word, width)));
-  // wrap-ansi normalises Unicode, after which a path could name another file.
+  // `wrapAnsi` normalises Unicode, after which a path could name another file.
   if (text.normalize() !== text) return breakBetweenItems(words, " ", width);
   return wrapAnsi(words.join(" "), width).split("\n");
 }
