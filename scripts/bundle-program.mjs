@@ -68,7 +68,9 @@ const withoutCloudMessages = {
       const [, before, json, after] = /^(.*\.addJSON\()(\{.*\})(\);.*)$/s.exec(readFileSync(path, "utf8"));
       const messages = JSON.parse(json);
       delete messages.temporal.nested.api.nested.cloud;
-      return { contents: before + JSON.stringify(messages) + after };
+      // As an object literal, the types would be rebuilt from V8's cache by every command, even one that never connects.
+      const asText = JSON.stringify(JSON.stringify(messages));
+      return { contents: `${before}JSON.parse(${asText})${after}` };
     });
   },
 };
