@@ -12,7 +12,7 @@ import type { Objections, PlanIdentity, PlanReviewer, Submitted } from "../gate/
 import type { Host } from "../gate/publishing/host.ts";
 import type { Progress } from "../gate/review/progress.ts";
 import type { Gap, Usage } from "../gate/review/report.ts";
-import type { History, LedgerFacts } from "../gate/review/run/loaded-history.ts";
+import type { History } from "../gate/review/run/loaded-history.ts";
 import type { PinnedChange, PushedChange } from "../gate/review/run/pinned-change.ts";
 import type { OpenQuestion, Publication, Recorded } from "../gate/review/run/recorded.ts";
 import type { Snapshot } from "../gate/review/snapshot.ts";
@@ -57,7 +57,6 @@ export interface ReviewInput {
 }
 
 export interface ReviewOutcome {
-  ledger: LedgerFacts;
   recorded: Recorded;
   /** Null when there was nothing to publish to. */
   publication: Publication | null;

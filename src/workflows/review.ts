@@ -38,7 +38,6 @@ async function finishReview(change: PinnedChange, history: History, steps: Steps
 
   // From here on a failure is reported beside the result, which has been paid for.
   const outcome: ReviewOutcome = {
-    ledger,
     recorded,
     publication: null,
     question: null,

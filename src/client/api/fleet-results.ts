@@ -7,6 +7,7 @@ import { repositoryTag } from "../../activities/ids.ts";
 import { record } from "../../activities/review/record.ts";
 import { ifMissing, writeAtomic } from "../../activities/state/files.ts";
 import { hasDied, THIS_PROCESS } from "../../activities/state/scratch.ts";
+import type { LedgerFacts } from "../../gate/review/run/loaded-history.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
 import type { ReviewOutcome } from "../../workflows/messages.ts";
 import type { Session } from "../session.ts";
@@ -14,8 +15,13 @@ import type { Session } from "../session.ts";
 /** A note is written just before its workflow is started. */
 const STARTING_MS = 60_000;
 
-interface Note {
+/** What it takes to file a fleet's report here. */
+interface Pending {
   change: PinnedChange;
+  ledger: LedgerFacts;
+}
+
+interface Note extends Pending {
   /** The process that started the review. */
   caller: string;
 }
@@ -27,27 +33,23 @@ function folderOf({ home, env }: Session, repository: string): string {
 }
 
 /** Keeps a note of the change for as long as the workflow with this id has given no result. */
-export async function whilePending<T>(session: Session, id: string, change: PinnedChange, run: () => Promise<T>) {
-  const note = join(folderOf(session, change.repository), `${id}.json`);
-  await writeAtomic(note, JSON.stringify({ change, caller: THIS_PROCESS } satisfies Note));
+export async function whilePending<T>(session: Session, id: string, pending: Pending, run: () => Promise<T>) {
+  const note = join(folderOf(session, pending.change.repository), `${id}.json`);
+  await writeAtomic(note, JSON.stringify({ ...pending, caller: THIS_PROCESS } satisfies Note));
   const result = await run();
   await rm(note, { force: true });
   return result;
 }
 
 /** Copies a report that a fleet has recorded into this ledger. */
-export async function fileFleetResult(session: Session, change: PinnedChange, outcome: ReviewOutcome): Promise<void> {
-  const { ledger, recorded } = outcome;
+export async function fileFleetResult(session: Session, pending: Pending, { recorded }: ReviewOutcome): Promise<void> {
+  const { change, ledger } = pending;
   await record(session, change, { ledger, pullRequest: null }, { kind: "fleet", recorded });
 }
 
 /** False if there is no telling yet how the review will end. */
-async function collect(
-  session: Session,
-  id: string,
-  change: PinnedChange,
-  awaitedKey: string | null,
-): Promise<boolean> {
+async function collect(session: Session, id: string, pending: Pending, awaitedKey: string | null): Promise<boolean> {
+  const { change } = pending;
   const temporal = await session.temporal();
   const { ifNotFound, lookAt } = await import("../../worker/waiting/state.ts");
   const { followRemote } = await import("../../worker/fleet/follow.ts");
@@ -58,7 +60,7 @@ async function collect(
   if (status !== "RUNNING" && status !== "COMPLETED") return true;
 
   const outcome = (await followRemote(temporal, handle, session.progress)) as ReviewOutcome;
-  await fileFleetResult(session, change, outcome);
+  await fileFleetResult(session, pending, outcome);
   if (outcome.question) await lookAt(temporal, outcome.recorded.portable.report.id);
   return true;
 }
@@ -82,7 +84,7 @@ export async function collectFleetResults(session: Session, repository: string, 
     try {
       const note: Note = JSON.parse(await readFile(path, "utf8"));
       if (next && isLeftToItsCaller(note, next)) continue;
-      if (await collect(session, basename(name, ".json"), note.change, awaitedKey)) await rm(path, { force: true });
+      if (await collect(session, basename(name, ".json"), note, awaitedKey)) await rm(path, { force: true });
     } catch {
       // The note stays for the next command. This one reviews as if that review had not run.
       session.signal.throwIfAborted();

@@ -65,7 +65,7 @@ export async function reviewOnFleet(session: Session, change: PinnedChange, hist
   };
   const id = await takeOverPullRequest(session, change);
   const runs = await session.runs();
-  return whilePending(session, id, change, () =>
+  return whilePending(session, id, { change, ledger: history.ledger }, () =>
     runs.run("review", input, {
       id,
       summary: `Review of ${change.scope}`,

@@ -19,10 +19,9 @@ import { type PinnedChange, withoutFreshStart } from "../../gate/review/run/pinn
 import type { OpenQuestion } from "../../gate/review/run/recorded.ts";
 import type { Prior } from "../../gate/review/survey.ts";
 import { locationOf } from "../../report/words/finding.ts";
-import type { ReviewOutcome } from "../../workflows/messages.ts";
 import type { Session } from "../session.ts";
 import { privateLinkLines, sayPrivateLink } from "./private-link.ts";
-import { runOnce } from "./run-review.ts";
+import { type Run, runOnce } from "./run-review.ts";
 
 export interface Reviewed {
   report: Report;
@@ -70,7 +69,7 @@ async function awaitAnswer(session: Session, report: Report, question: OpenQuest
 }
 
 /** The report with what people have answered since its review began. Null if that means judging it again. */
-async function withAnswers(session: Session, change: PinnedChange, run: ReviewOutcome, report: Report, wait: boolean) {
+async function withAnswers(session: Session, change: PinnedChange, run: Run, report: Report, wait: boolean) {
   const { recorded, question, ledger: facts } = run;
   const withNotices = (more: readonly string[]) => ({
     ...report,

@@ -2,7 +2,7 @@ import { loadHistory, openChange } from "../../activities/review/load-history.ts
 import { ask } from "../../activities/review/questions.ts";
 import { reviewSteps } from "../../activities/review/steps.ts";
 import type { Workspace } from "../../activities/workspace.ts";
-import { type History, type ReportSource, requestFor } from "../../gate/review/run/loaded-history.ts";
+import { type History, type LedgerFacts, type ReportSource, requestFor } from "../../gate/review/run/loaded-history.ts";
 import type { PinnedChange } from "../../gate/review/run/pinned-change.ts";
 import type { OpenQuestion } from "../../gate/review/run/recorded.ts";
 import { gapOfFailure, usageIn } from "../../gate/review/run-failure.ts";
@@ -45,7 +45,7 @@ async function inOwnWorkflow(session: Session, change: PinnedChange, history: Hi
 async function finishAfterFleet(session: Session, change: PinnedChange, history: History, fleets: ReviewOutcome) {
   const { recorded, publication, question } = fleets;
   if (publication?.isSuperseded) {
-    await fileFleetResult(session, change, fleets);
+    await fileFleetResult(session, { change, ledger: history.ledger }, fleets);
     return fleets;
   }
   const isPublished = publication !== null && publication.failure === null;
@@ -85,16 +85,18 @@ async function runFrom(session: Session, change: PinnedChange, history: History)
   return finishAfterFleet(session, change, history, fleets);
 }
 
+/** A review's outcome, with what its caller knew when it began. */
+export interface Run extends ReviewOutcome {
+  ledger: LedgerFacts;
+  owesReplies: boolean;
+}
+
 /** `givenPrior` is from `--prior`. */
-export async function runOnce(
-  session: Session,
-  change: PinnedChange,
-  givenPrior: Prior | null,
-): Promise<ReviewOutcome & { owesReplies: boolean }> {
+export async function runOnce(session: Session, change: PinnedChange, givenPrior: Prior | null): Promise<Run> {
   await collectFleetResults(session, change.repository, change);
   const history = givenPrior
     ? await loadHistory(session, session.steps.openQuestions, await openChange(session, change), givenPrior)
     : await reviewSteps(session.steps).loadHistory(change);
   const outcome = await runFrom(session, change, history);
-  return { ...outcome, owesReplies: Boolean(history.pullRequest?.replies.length) };
+  return { ...outcome, ledger: history.ledger, owesReplies: Boolean(history.pullRequest?.replies.length) };
 }

@@ -31,7 +31,7 @@ test.each([
 ])("whether a review whose caller %s is looked up before %s", async (caller, _, next, isLookedUp) => {
   const temporal = vi.fn(() => Promise.reject(new Error("There is no server.")));
   const session = { home: scratchFolder(), env: {}, signal: new AbortController().signal, temporal };
-  await whilePending(session, "run", PENDING, () => Promise.reject(new Error("Stopped."))).catch(() => {});
+  await whilePending(session, "run", { change: PENDING }, () => Promise.reject(new Error("Stopped."))).catch(() => {});
 
   const [folder] = readdirSync(join(session.home, "pending"));
   const path = join(session.home, "pending", folder, "run.json");
