@@ -131,12 +131,21 @@ export async function joinFleet(server, project) {
   const url = addOrigin(project);
   let homes = 0;
 
-  /** Starts a worker, and resolves when it is ready. Its model key holds its name, so `asked` can tell its requests. */
+  /** A worker's model key holds its name, so that its requests can be told from the others'. */
+  const variablesOf = (name) => ({
+    ...cluster,
+    REVIEW_GATE_HOME: join(project.root, name),
+    ANTHROPIC_API_KEY: `key-of-${name}`,
+  });
+  const askedBy = (name) =>
+    project.model.requests.filter(({ headers }) => headers.authorization === `Bearer key-of-${name}`);
+
+  /** Starts a worker, and resolves when it is ready. */
   async function worker({ flags = [], env, name = `worker-${++homes}`, allow = url } = {}) {
     const port = await freePort();
     const started = project.start(["worker", "--allow-repo", allow, "--health-port", `${port}`, ...flags], {
       cwd: project.root,
-      env: { ...cluster, REVIEW_GATE_HOME: join(project.root, name), ANTHROPIC_API_KEY: `key-of-${name}`, ...env },
+      env: { ...variablesOf(name), ...env },
     });
     const health = (path) =>
       fetch(`http://127.0.0.1:${port}${path}`).then(
@@ -147,8 +156,7 @@ export async function joinFleet(server, project) {
       if (started.child.exitCode !== null) throw new Error(`The worker ended:\n${started.seen.stderr}`);
       return (await health("/readyz")) === 200;
     }, "a worker");
-    const asked = () =>
-      project.model.requests.filter(({ headers }) => headers.authorization === `Bearer key-of-${name}`);
+    const asked = () => askedBy(name);
     function stop(signal = "SIGTERM") {
       started.child.kill(signal);
       return started.done;
@@ -162,6 +170,8 @@ export async function joinFleet(server, project) {
     url,
     client,
     cluster,
+    variablesOf,
+    askedBy,
     worker,
     call,
     /** The same with the built command, for a call that must run beside another. */

@@ -82,8 +82,11 @@ auto = false
 
 const DEFAULT_CHANGE = { "src/app.ts": code("level", 40) };
 
-/** Half of all projects are the default one. Writing out a copy of the first is much cheaper than running git again. */
-let defaultRepository;
+/** Most tests start from a repository that an earlier one had. Writing out a copy is much cheaper than running git again. */
+const repositories = new Map();
+
+/** A repository with more text than this is seldom made twice. */
+const MAX_COPIED_CHARS = 20_000;
 
 /** Each path under the folder, with its content. A folder has none. */
 function readTree(folder) {
@@ -187,10 +190,13 @@ export async function openProject({ base, change = DEFAULT_CHANGE, reply, init =
   }
 
   mkdirSync(dir);
-  const isDefault = !base && change === DEFAULT_CHANGE && init.length === 0;
-  if (isDefault && defaultRepository) writeTree(dir, defaultRepository);
-  else createRepository();
-  if (isDefault) defaultRepository ??= readTree(dir);
+  const key = JSON.stringify([base, change, init]);
+  if (repositories.has(key)) {
+    writeTree(dir, repositories.get(key));
+  } else {
+    createRepository();
+    if (key.length < MAX_COPIED_CHARS) repositories.set(key, readTree(dir));
+  }
   return {
     root,
     dir,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "./project.mjs";
 
 /** Listing schedules takes a whole command, so it is not done at the pace of other polls. */
-const POLL_MS = 250;
+const POLL_MS = 500;
 
 /** Triggers the only schedule, and gives that run once it has ended. `call` runs a command with JSON output. */
 export async function runScheduleOnce(call) {

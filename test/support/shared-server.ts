@@ -1,5 +1,5 @@
 // Starting the embedded server costs more than most tests do, so the tests of one Vitest worker take turns on one.
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Connection } from "@temporalio/client";
@@ -9,7 +9,8 @@ import { serverStopped } from "./server-process.ts";
 
 /** The server is never released. It stops when this process ends. */
 async function startSharedServer() {
-  const home = mkdtempSync(join(tmpdir(), "server-"));
+  // Vitest starts new workers for each project. Each takes over the database of the one whose place it has.
+  const home = join(tmpdir(), `server-${process.env.VITEST_POOL_ID}`);
   const env = {
     PATH: process.env.PATH,
     HOME: home,
@@ -17,8 +18,11 @@ async function startSharedServer() {
   };
   const open = () => openCluster({ home, env, say() {} });
   // On its first boot a server reads its namespaces ten times a second, which adds up over a whole test run.
-  (await open()).release();
-  await serverStopped({ home });
+  if (!existsSync(home)) {
+    mkdirSync(home);
+    (await open()).release();
+    await serverStopped({ home });
+  }
   const { connection, namespace, uiUrl } = await open();
   const { workflowService } = Connection.lazy(connection);
 
