@@ -1,12 +1,9 @@
 // The callers that stay running between reviews: an agent's MCP server, and a program that uses the typed client.
-import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createClient } from "../dist/index.js";
-import { code } from "../test/support/project.mjs";
+import { CLI, code } from "../test/support/project.mjs";
 import { inProject, row, serve, typicalMs } from "./harness.mjs";
-
-const CLI = join(import.meta.dirname, "../dist/cli.js");
 
 /** Each review is of 250 lines that no earlier one has read. `review` gives its outcome. */
 async function typicalSeconds(project, name, review) {

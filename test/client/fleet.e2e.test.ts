@@ -42,7 +42,7 @@ describe.concurrent("when workers come and go", { timeout: 240_000 }, () => {
     const first = await fleet.worker();
     const review = fleet.review(...ONLY_ARCHITECT);
     await eventually(() => first.asked().length > 0);
-    const second = await fleet.workerInProcess();
+    const second = await fleet.worker();
     fleet.model.reply = () => finds(flaw("blocking", 3));
     await first.stop("SIGKILL");
 
@@ -66,7 +66,7 @@ describe.concurrent("when workers come and go", { timeout: 240_000 }, () => {
     const metrics = await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
     expect(metrics).toMatch(/^temporal_worker_task_slots_used{.*"review-gate".*"ActivityWorker".*} 2$/m);
 
-    const second = await fleet.workerInProcess();
+    const second = await fleet.worker();
     const stopped = first.stop();
     await eventually(async () => (await first.health("/readyz")) === 503);
     expect([await first.health("/healthz"), await first.health("/")]).toEqual([200, 404]);
@@ -90,10 +90,11 @@ describe.concurrent("when workers come and go", { timeout: 240_000 }, () => {
     const files = Object.fromEntries(["a", "b", "c", "d"].map((name) => [`src/${name}.ts`, bulky(name)]));
     const fleet = await aFleet(context, { change: files, depth: "thorough" });
     const { paused, answerAll } = pauseModel(fleet.model);
-    const first = await fleet.worker({ flags: ["--concurrency", "4"] });
+    const flags = ["--concurrency", "4"];
+    const first = await fleet.worker({ flags });
     const review = fleet.review("--budget", "100");
     await eventually(() => paused.length === 4);
-    const second = await fleet.workerInProcess({ concurrency: 4 });
+    const second = await fleet.worker({ flags });
     // By now the second worker would have taken its share, had it not waited for the first to give that up.
     await sleep(5000);
     expect(paused).toHaveLength(4);
@@ -170,7 +171,7 @@ test("--gated, a fix pass on a worker that never saw the first, and another poli
   expect(gated.reviewers.map(({ status }) => status)).toContain("deferred");
   await first.stop();
 
-  const second = await fleet.workerInProcess();
+  const second = await fleet.worker();
   const settled = { submit: { verdict: "pass", prior: [{ id: "CR-001", status: "resolved" }] } };
   fleet.model.reply = byReviewer({ architect: settled });
   fleet.commit({ "src/app.ts": code("level", 40).replace("samples[3]", "samples[3] ?? 0") });

@@ -52,7 +52,7 @@ describe("the second night reads the new tip, and pays only for what changed", (
 
     await twoNights(fleet, fleet.call, async () => {
       fleet.push();
-      await Promise.all([first.stop(), fleet.workerInProcess(workerOptions)]);
+      await Promise.all([first.stop(), fleet.worker(workerOptions)]);
     });
     expect(github.issues).toHaveLength(1);
     expect(github.issues[0].body).toContain("1 new, 1 persisting and 1 resolved");

@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { PassThrough } from "node:stream";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { run as runWorker } from "../../src/client/commands/worker.ts";
 import { openSession } from "../../src/client/session.ts";
 import { fleetWorkers } from "../../src/worker/fleet/pollers.ts";
@@ -8,25 +9,22 @@ import { runInProcess } from "./command-in-process.ts";
 import { joinFleet, startServer } from "./fleet.mjs";
 import { eventually, openProject } from "./project.mjs";
 
-const NAME = "worker-in-process";
-
 /**
- * The `worker` command in this process, with a state folder of its own. It costs a third as much as `fleet.worker`, but
- * takes no signal and has no log. A fleet can have only one such worker, since a worker is named by its process.
+ * The `worker` command in this process, with a state folder of its own. It is cheaper than `fleet.worker`, but it
+ * takes no signal, has no log, and must be the fleet's only worker.
  */
-async function startWorkerInProcess({ onTestFinished }, fleet, { allow = fleet.url, env = {}, concurrency = 48 } = {}) {
+async function startWorkerInProcess(fleet, { allow = fleet.url, env = {}, concurrency = 48 } = {}) {
   // The command would otherwise send the log of every later worker in this process to standard error.
   installRuntime();
   const session = openSession({
     cwd: fleet.root,
-    env: { ...fleet.env, ...fleet.variablesOf(NAME), ...env },
+    env: { ...fleet.env, ...fleet.cluster, REVIEW_GATE_HOME: join(fleet.root, "worker"), ...env },
     stderr: new PassThrough(),
   });
   onTestFinished(() => session.close());
   const ended = runWorker(session, { allowRepo: [allow], concurrency, grace: 0, listen: "127.0.0.1" });
-  const isPolling = async () => (await fleetWorkers(fleet.client)).some((name) => name.startsWith(`${process.pid}@`));
+  const isPolling = async () => (await fleetWorkers(fleet.client)).length > 0;
   await Promise.race([ended, eventually(isPolling, "a worker")]);
-  return { asked: () => fleet.askedBy(NAME) };
 }
 
 /**
@@ -48,6 +46,6 @@ export function fleets(config?) {
         runInProcess(args, { cwd, env: { ...project.env, ...env } });
     }
     const fleet = { ...project, ...(await joinFleet(server, project)) };
-    return { ...fleet, workerInProcess: (settings?) => startWorkerInProcess(context, fleet, settings) };
+    return { ...fleet, workerInProcess: (settings?) => startWorkerInProcess(fleet, settings) };
   };
 }

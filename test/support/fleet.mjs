@@ -131,21 +131,12 @@ export async function joinFleet(server, project) {
   const url = addOrigin(project);
   let homes = 0;
 
-  /** A worker's model key holds its name, so that its requests can be told from the others'. */
-  const variablesOf = (name) => ({
-    ...cluster,
-    REVIEW_GATE_HOME: join(project.root, name),
-    ANTHROPIC_API_KEY: `key-of-${name}`,
-  });
-  const askedBy = (name) =>
-    project.model.requests.filter(({ headers }) => headers.authorization === `Bearer key-of-${name}`);
-
-  /** Starts a worker, and resolves when it is ready. */
+  /** Starts a worker, and resolves when it is ready. Its model key holds its name, so `asked` can tell its requests. */
   async function worker({ flags = [], env, name = `worker-${++homes}`, allow = url } = {}) {
     const port = await freePort();
     const started = project.start(["worker", "--allow-repo", allow, "--health-port", `${port}`, ...flags], {
       cwd: project.root,
-      env: { ...variablesOf(name), ...env },
+      env: { ...cluster, REVIEW_GATE_HOME: join(project.root, name), ANTHROPIC_API_KEY: `key-of-${name}`, ...env },
     });
     const health = (path) =>
       fetch(`http://127.0.0.1:${port}${path}`).then(
@@ -156,7 +147,8 @@ export async function joinFleet(server, project) {
       if (started.child.exitCode !== null) throw new Error(`The worker ended:\n${started.seen.stderr}`);
       return (await health("/readyz")) === 200;
     }, "a worker");
-    const asked = () => askedBy(name);
+    const asked = () =>
+      project.model.requests.filter(({ headers }) => headers.authorization === `Bearer key-of-${name}`);
     function stop(signal = "SIGTERM") {
       started.child.kill(signal);
       return started.done;
@@ -170,8 +162,6 @@ export async function joinFleet(server, project) {
     url,
     client,
     cluster,
-    variablesOf,
-    askedBy,
     worker,
     call,
     /** The same with the built command, for a call that must run beside another. */

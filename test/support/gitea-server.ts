@@ -76,8 +76,7 @@ export async function startGiteaServer() {
   const url = `http://127.0.0.1:${port}`;
   const config = join(root, "app.ini");
   writeFileSync(config, settings(root, port));
-  // Each push starts Gitea three more times, as git's hooks, and a third of a start goes to collecting garbage.
-  const options = { env: { PATH: process.env.PATH, HOME: root, GOGC: "400" } };
+  const options = { env: { PATH: process.env.PATH, HOME: root } };
   const command = (...args: string[]) => promisify(execFile)(giteaPath, [...args, "--config", config], options);
 
   const server = spawn(giteaPath, ["web", "--config", config], options);

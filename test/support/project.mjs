@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { startModel } from "./model.mjs";
 import { runInShellSync } from "./shell.mjs";
 
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 export const REVIEW = ["review", "--base", "main", "--format", "json"];
 

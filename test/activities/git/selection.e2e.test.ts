@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { CLI } from "../../support/project.mjs";
 import { aRepository } from "../../support/snapshot-fixture.ts";
-
-const CLI = join(import.meta.dirname, "../../../dist/cli.js");
 
 const aBranch = () => aRepository({ base: { "src/old.ts": "old\n" }, change: { "src/topic.ts": "topic\n" } });
 

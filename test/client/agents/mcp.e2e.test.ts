@@ -1,12 +1,10 @@
-import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { byReviewer, code, eventually, finds, flaw, PASS } from "../../support/fixtures.ts";
 import { anInProcessProject } from "../../support/in-process-project.ts";
 import { FAILING, planText } from "../../support/plans.mjs";
-
-const CLI = fileURLToPath(new URL("../../../dist/cli.js", import.meta.url));
+import { CLI } from "../../support/project.mjs";
 
 const FOR_A_PERSON = /review-gate decide|https?:/;
 
