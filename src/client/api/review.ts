@@ -21,7 +21,7 @@ import type { Prior } from "../../gate/review/survey.ts";
 import { locationOf } from "../../report/words/finding.ts";
 import type { Session } from "../session.ts";
 import { privateLinkLines, sayPrivateLink } from "./private-link.ts";
-import { type Run, runOnce } from "./run-review.ts";
+import { type FinishedReview, runOnce } from "./run-review.ts";
 
 export interface Reviewed {
   report: Report;
@@ -69,7 +69,7 @@ async function awaitAnswer(session: Session, report: Report, question: OpenQuest
 }
 
 /** The report with what people have answered since its review began. Null if that means judging it again. */
-async function withAnswers(session: Session, change: PinnedChange, run: Run, report: Report, wait: boolean) {
+async function withAnswers(session: Session, change: PinnedChange, run: FinishedReview, report: Report, wait: boolean) {
   const { recorded, question, ledger: facts } = run;
   const withNotices = (more: readonly string[]) => ({
     ...report,

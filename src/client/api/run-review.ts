@@ -86,13 +86,17 @@ async function runFrom(session: Session, change: PinnedChange, history: History)
 }
 
 /** A review's outcome, with what its caller knew when it began. */
-export interface Run extends ReviewOutcome {
+export interface FinishedReview extends ReviewOutcome {
   ledger: LedgerFacts;
   owesReplies: boolean;
 }
 
 /** `givenPrior` is from `--prior`. */
-export async function runOnce(session: Session, change: PinnedChange, givenPrior: Prior | null): Promise<Run> {
+export async function runOnce(
+  session: Session,
+  change: PinnedChange,
+  givenPrior: Prior | null,
+): Promise<FinishedReview> {
   await collectFleetResults(session, change.repository, change);
   const history = givenPrior
     ? await loadHistory(session, session.steps.openQuestions, await openChange(session, change), givenPrior)

@@ -31,7 +31,7 @@ const SAFETY_HEADERS = {
   "x-frame-options": "SAMEORIGIN",
 };
 
-const KEEP = "private, max-age=31536000, immutable";
+const CACHE_FOR_A_YEAR = "private, max-age=31536000, immutable";
 
 /** Gives the workflow's id, and a signal's name if there is one: `/api/v1/namespaces/default/workflows/ID/signal/NAME`. */
 const WORKFLOW_ROUTE = /^\/api\/v1\/namespaces\/[^/]+\/workflows\/([^/?]+)(?:\/signal\/([^/?]+))?/;
@@ -92,7 +92,8 @@ async function fromPages(ui: WebUi, root: string, path: string, signal: AbortSig
   const content = await buffer(response);
   const isHtml = headers["content-type"]?.startsWith("text/html");
   // A page loads some 170 files. Each has a hash in its name, yet Temporal does not let the browser keep it.
-  if (path.startsWith("/_app/immutable/") && response.statusCode === 200 && !isHtml) headers["cache-control"] = KEEP;
+  if (path.startsWith("/_app/immutable/") && response.statusCode === 200 && !isHtml)
+    headers["cache-control"] = CACHE_FOR_A_YEAR;
   // `/render` gives back a finding's text. The root holds the token, so it must never be written into that text.
   const needsRoot = isHtml && !path.startsWith("/render");
   return {
