@@ -13,7 +13,7 @@ import { GateError } from "../gate/errors.ts";
 import { openCluster } from "../worker/cluster.ts";
 import type { Runs } from "../worker/runs.ts";
 import { callerDependencies } from "../worker/steps.ts";
-import type { Temporal } from "../worker/temporal.ts";
+import type { RunsAs, Temporal } from "../worker/temporal.ts";
 import { delayOptimisation } from "./optimisation.ts";
 import { openProgress, type ProgressView, terminalOf } from "./terminal/progress.ts";
 
@@ -40,8 +40,8 @@ export interface SessionOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   stderr: NodeJS.WriteStream;
-  /** The process is someone else's program, and not the command. */
-  isEmbeddedInProgram?: boolean;
+  /** The default is `command`. */
+  runsAs?: RunsAs;
   /** Rule files that git ignores do not apply. */
   skipsPersonalRules?: boolean;
   onWorkflow?(id: string): void;
@@ -72,7 +72,7 @@ function openCheckout(options: SessionOptions): Checkout {
 }
 
 export function openSession(options: SessionOptions): Session {
-  const { env, stderr, isEmbeddedInProgram = false, onWorkflow = () => {} } = options;
+  const { env, stderr, runsAs = "command", onWorkflow = () => {} } = options;
   const checkout = openCheckout(options);
   const { home } = checkout;
   const closing = new AbortController();
@@ -81,7 +81,7 @@ export function openSession(options: SessionOptions): Session {
   async function open(servedUi: number | undefined) {
     closing.signal.throwIfAborted();
     // No sooner, since Node sets the code cache of its own modules aside once V8's flags have changed.
-    if (!isEmbeddedInProgram) delayOptimisation();
+    if (runsAs !== "library") delayOptimisation();
     // The server boots while the SDK loads.
     const [cluster, { connectTemporal }, { openRuns }] = await Promise.all([
       openCluster({ home, env, servedUi, say: (line) => session.progress.say(line) }),
@@ -93,7 +93,7 @@ export function openSession(options: SessionOptions): Session {
       update: (progress) => session.progress.update(progress),
       spend: (reviewer, usd) => session.progress.spend(reviewer, usd),
     };
-    const temporal = await connectTemporal(cluster, { home, env, onProgress: listener.update, isEmbeddedInProgram });
+    const temporal = await connectTemporal(cluster, { home, env, onProgress: listener.update, runsAs });
     return { temporal, runs: await openRuns(temporal, session.steps, listener) };
   }
 

@@ -32,12 +32,17 @@ export interface Temporal {
   close(reason: unknown): Promise<void>;
 }
 
+/**
+ * How the gate runs in its process. A command's process ends when its work is done, and a server's goes on to more work.
+ * A library's goes on too, and is someone else's program, whose globals are not ours to change.
+ */
+export type RunsAs = "command" | "server" | "library";
+
 export interface ConnectionOptions {
   home: string;
   env: NodeJS.ProcessEnv;
   onProgress(progress: Progress): void;
-  /** The process is someone else's program, which goes on after the gate is done and whose globals are not ours. */
-  isEmbeddedInProgram: boolean;
+  runsAs: RunsAs;
 }
 
 /**
@@ -74,9 +79,9 @@ function unreachable(cluster: Cluster, env: NodeJS.ProcessEnv, error: unknown): 
 }
 
 export async function connectTemporal(cluster: Cluster, options: ConnectionOptions): Promise<Temporal> {
-  const { home, env, onProgress, isEmbeddedInProgram } = options;
+  const { home, env, onProgress, runsAs } = options;
   const { namespace, keyring, uiUrl } = cluster;
-  if (isEmbeddedInProgram) installQuietRuntime();
+  if (runsAs === "library") installQuietRuntime();
   const connection = await connectWorker(cluster).catch((error) => {
     cluster.release();
     throw unreachable(cluster, env, error);
@@ -95,7 +100,7 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
     namespace,
     dataConverter,
     // Workflows start sooner on the main thread, but the SDK then installs hooks for the whole process.
-    debugMode: !isEmbeddedInProgram,
+    debugMode: runsAs !== "library",
     ...(cluster.embedded ? FEW_POLLS : {}),
   };
   let isClosed = false;
@@ -124,7 +129,7 @@ export async function connectTemporal(cluster: Cluster, options: ConnectionOptio
     disconnected.catch(() => {});
     // A task on a shared queue that this worker took and dropped would be stuck until it timed out. A private queue's
     // can be dropped, if the process is about to end.
-    await (isEmbeddedInProgram ? disconnected : allStopped(served.filter(({ isPrivate }) => !isPrivate)));
+    await (runsAs === "command" ? allStopped(served.filter(({ isPrivate }) => !isPrivate)) : disconnected);
     cluster.release();
   }
 

@@ -15,6 +15,7 @@ import { packageFile } from "../activities/package-files.ts";
 import type { Progress } from "../gate/review/progress.ts";
 import { TolerantWorker } from "./access/tolerant-worker.ts";
 import type { Cluster } from "./cluster.ts";
+import { MainThreadWorker } from "./main-thread-worker.ts";
 
 const QUIET = new DefaultLogger("WARN", ({ level, message, meta }) => {
   if (process.env.REVIEW_GATE_DEBUG) console.error(level, message, meta);
@@ -71,7 +72,10 @@ export function createWorker(
   // With workflows on the main thread, the SDK would hook every promise of the process. That serves only the web UI's
   // "Call Stack" tab, which can name no line, since the workflows' bundle has an empty source map.
   Object.assign(globalHandlers, { setPromiseHook() {} });
-  return TolerantWorker.create({
+  // Despite its name, all that `debugMode` does is to run workflows on the main thread. Another thread would load much
+  // of the SDK again, which adds a quarter to a command's time.
+  const { debugMode = true } = options;
+  return (debugMode ? MainThreadWorker : TolerantWorker).create({
     workflowBundle: { codePath: packageFile("dist", "workflows.js") },
     // The history names it twice for each workflow task. The default is a long hash, which tells an operator nothing.
     buildId: `${manifest.name}@${manifest.version}`,
@@ -86,9 +90,7 @@ export function createWorker(
       audit: ["Error"],
       explain: ["Error"],
     },
-    // Despite its name, all that this does is to run workflows on the main thread. Another thread would load
-    // much of the SDK again, which adds a quarter to a command's time.
-    debugMode: true,
+    debugMode,
     // The server returns this many activities in its reply to a workflow task. With the default of three, the rest queue.
     maxEagerActivityReservationsPerWorkflowTask: 40,
     // Activities pace their own heartbeats. One that reserves money must not be held back.

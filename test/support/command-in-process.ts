@@ -7,7 +7,6 @@ import { EXIT_CODES } from "../../src/client/terminal/exit.ts";
 import { messageOf } from "../../src/gate/errors.ts";
 import { CommandExit, runCleanUps } from "./command-exit.ts";
 import { commandResult } from "./project.mjs";
-import "./shared-workflow-vm.ts";
 
 /** Collects what is written to the stream, until the returned function is called for it. */
 function capture(stream: NodeJS.WriteStream): () => string {

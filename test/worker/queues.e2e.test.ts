@@ -1,8 +1,8 @@
 // Whoever can reach a cluster can schedule any activity on any queue.
 import { join } from "node:path";
-import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
+import { bundleWorkflowCode, DefaultLogger, Worker } from "@temporalio/worker";
 import { expect, onTestFinished, test } from "vitest";
-import { connectWorker, createWorker } from "../../src/worker/worker.ts";
+import { connectWorker } from "../../src/worker/worker.ts";
 import { DRAFTS_QUEUE, FLEET_QUEUE, stepsQueueOf } from "../../src/workflows/messages.ts";
 import { aProject, eventually } from "../support/fixtures.ts";
 import { startUntil } from "../support/plans.mjs";
@@ -18,7 +18,7 @@ async function aCluster(project) {
     logger: new DefaultLogger("ERROR"),
   });
   const connection = await connectWorker(cluster);
-  const worker = await createWorker({ connection, taskQueue: "caller", workflowBundle });
+  const worker = await Worker.create({ connection, taskQueue: "caller", workflowBundle });
   const stopped = worker.run();
   onTestFinished(async () => {
     worker.shutdown();

@@ -5,7 +5,7 @@ import { openSession, type Session, type SessionOptions } from "../session.ts";
 const nowhere = () => new Writable({ write: (_text, _encoding, done) => done() }) as NodeJS.WriteStream;
 
 /** A session for work that a coding agent has started. */
-export const openAgentSession = (options: Pick<SessionOptions, "cwd" | "env" | "isEmbeddedInProgram">): Session =>
+export const openAgentSession = (options: Pick<SessionOptions, "cwd" | "env" | "runsAs">): Session =>
   openSession({
     ...options,
     stderr: nowhere(),

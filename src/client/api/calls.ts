@@ -41,7 +41,7 @@ function start<T>(options: ClientOptions, work: (session: Session) => Promise<T>
   async function run(): Promise<T> {
     try {
       addOwnCredentials(env);
-      session = openSession({ cwd, env, stderr: progressStream(onProgress), isEmbeddedInProgram: true, onWorkflow });
+      session = openSession({ cwd, env, stderr: progressStream(onProgress), runsAs: "library", onWorkflow });
       return await work(session);
     } catch (error) {
       session?.signal.throwIfAborted();

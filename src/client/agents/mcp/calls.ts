@@ -29,7 +29,7 @@ export function openCalls({ cwd, env }: Pick<Session, "cwd" | "env">): Calls {
     async run(context, work) {
       const { signal } = context.mcpReq;
       signal.throwIfAborted();
-      const session = openAgentSession({ cwd, env, isEmbeddedInProgram: true });
+      const session = openAgentSession({ cwd, env, runsAs: "server" });
       session.progress = progressNotifications(context);
       const stop = () => session.close().catch(() => {});
       signal.addEventListener("abort", stop);
