@@ -1,4 +1,15 @@
-import { Gitlab } from "@gitbeaker/core";
+import {
+  Branches,
+  Commits,
+  GroupMembers,
+  Issues,
+  MergeRequestDiscussions,
+  MergeRequestNoteAwardEmojis,
+  MergeRequestNotes,
+  MergeRequests,
+  ProjectMembers,
+  Users,
+} from "@gitbeaker/core";
 import { createRequesterFn, type RequestOptions } from "@gitbeaker/requester-utils";
 import { ifStatus } from "./errors.ts";
 import type { Connection } from "./forge.ts";
@@ -34,9 +45,24 @@ export function gitlabClient({ address, token, fetch }: Connection) {
     };
   }
   const requesterFn = createRequesterFn(async (_, options) => options, send);
-  return new Gitlab({ host: address, token, requesterFn });
+  const options = { host: address, token, requesterFn };
+  // Gitbeaker's `Gitlab` class would build, and bundle, each of its two hundred resources.
+  return {
+    Branches: new Branches(options),
+    Commits: new Commits(options),
+    GroupMembers: new GroupMembers(options),
+    Issues: new Issues(options),
+    MergeRequestDiscussions: new MergeRequestDiscussions(options),
+    MergeRequestNoteAwardEmojis: new MergeRequestNoteAwardEmojis(options),
+    MergeRequestNotes: new MergeRequestNotes(options),
+    MergeRequests: new MergeRequests(options),
+    ProjectMembers: new ProjectMembers(options),
+    Users: new Users(options),
+  };
 }
 
+export type GitlabClient = ReturnType<typeof gitlabClient>;
+
 /** Everyone's statuses on a commit, also those that a later one has replaced. */
-export const gitlabStatuses = (api: Gitlab, project: string, commit: string) =>
+export const gitlabStatuses = (api: GitlabClient, project: string, commit: string) =>
   api.Commits.allStatuses(project, commit, { ...PAGING, all: true }).catch(ifStatus([404], []));

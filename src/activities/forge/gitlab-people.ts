@@ -1,13 +1,14 @@
 // Who someone is on GitLab: a writer, a member of a group, an author of a merge request.
-import type { Gitlab } from "@gitbeaker/core";
+
 import { ifStatus } from "./errors.ts";
 import type { ForgePeople } from "./forge.ts";
+import type { GitlabClient } from "./gitlab-client.ts";
 import { PAGING } from "./gitlab-client.ts";
 
 /** The lowest access level that may push. */
 const DEVELOPER = 30;
 
-export function gitlabPeople(api: Gitlab, project: string): ForgePeople {
+export function gitlabPeople(api: GitlabClient, project: string): ForgePeople {
   return {
     async roleOf({ id }) {
       const member = await api.ProjectMembers.show(project, id, { includeInherited: true }).catch(

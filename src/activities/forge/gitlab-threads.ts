@@ -1,8 +1,9 @@
 // Threads on GitLab, where each is a discussion on the diff.
-import type { Gitlab, NoteSchema } from "@gitbeaker/core";
+import type { NoteSchema } from "@gitbeaker/core";
 import type { Comment, InlineComment } from "../../gate/publishing/host.ts";
 import { ifStatus } from "./errors.ts";
 import type { ForgeThreads } from "./forge.ts";
+import type { GitlabClient } from "./gitlab-client.ts";
 import { PAGING } from "./gitlab-client.ts";
 
 type Note = Pick<NoteSchema, "id" | "body" | "author" | "system" | "created_at" | "updated_at"> & { type?: unknown };
@@ -18,7 +19,7 @@ export const commentOf = ({ id, body, author, created_at, updated_at }: Note, ow
   updatedAt: updated_at,
 });
 
-export function gitlabThreads(api: Gitlab, project: string, account: () => Promise<number>): ForgeThreads {
+export function gitlabThreads(api: GitlabClient, project: string, account: () => Promise<number>): ForgeThreads {
   const discussionsOn = (number: number) => api.MergeRequestDiscussions.all(project, number, PAGING);
 
   return {
