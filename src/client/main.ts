@@ -1,8 +1,8 @@
 import { CommanderError } from "commander";
 import { GateError, messageOf } from "../gate/errors.ts";
 import { oneLine } from "../gate/text.ts";
-import { createProgram } from "./program.ts";
-import { EXIT_CODES, exit, exitOnSignal, HOOK_ERROR, INTERRUPTED, TERMINATED } from "./terminal/exit.ts";
+import { createProgram, type Execute } from "./program.ts";
+import { beforeExit, EXIT_CODES, exit, exitOnSignal, HOOK_ERROR, INTERRUPTED, TERMINATED } from "./terminal/exit.ts";
 
 const remedyFor = (message: string): string =>
   /^E(NOSPC|DQUOT|ROFS|ACCES)\b/.test(message)
@@ -18,8 +18,16 @@ function failWith(code: number, error: unknown): Promise<never> {
   });
 }
 
+const executeAndExit: Execute = async (cwd, command) => {
+  const { openSession } = await import("./session.ts");
+  const session = openSession({ cwd, env: process.env, stderr: process.stderr });
+  // Ctrl-C cancels a review on a fleet. Any other end of the command leaves it to finish.
+  beforeExit((isInterrupted) => session.close({ isCancelled: isInterrupted }));
+  await exit(await command(session));
+};
+
 export async function main(): Promise<void> {
-  const program = createProgram();
+  const program = createProgram(executeAndExit);
   const fail = (error: unknown) => failWith(program.args[0] === "hook" ? HOOK_ERROR : EXIT_CODES.incomplete, error);
   // Should the event loop run dry before a verdict, that must not read as a pass.
   process.exitCode = EXIT_CODES.incomplete;

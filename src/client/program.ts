@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { GateError, messageOf } from "../gate/errors.ts";
-import { beforeExit, exit } from "./terminal/exit.ts";
+import type { Session } from "./session.ts";
 import { addAgents } from "./usage/agents.ts";
 import { addCi } from "./usage/ci.ts";
 import { addDecisions, addPlan } from "./usage/decisions.ts";
@@ -15,7 +15,10 @@ import { addSetUp } from "./usage/set-up.ts";
 import type { AddCommand } from "./usage/shared.ts";
 import { addStats } from "./usage/stats.ts";
 
-export function createProgram(): Command {
+/** Opens a session in the folder, and runs a command in it. The command gives its exit code. */
+export type Execute = (cwd: string, command: (session: Session) => Promise<number>) => Promise<void>;
+
+export function createProgram(execute: Execute): Command {
   const program = new Command("review-gate")
     .description("The AI review gate that a team can make a required check.")
     .version(manifest.version)
@@ -29,11 +32,10 @@ export function createProgram(): Command {
     const command = parent.command(name);
     if (!load) return command;
     return command.action(async () => {
-      const [{ openSession }, { run }] = await Promise.all([import("./session.ts"), load()]);
-      const session = openSession({ cwd: program.opts().C ?? ".", env: process.env, stderr: process.stderr });
-      // Ctrl-C cancels a review on a fleet. Any other end of the command leaves it to finish.
-      beforeExit((isInterrupted) => session.close({ isCancelled: isInterrupted }));
-      await exit(await run(session, command.opts() as never, ...(command.processedArgs as never[])));
+      const { run } = await load();
+      const flags = command.opts() as never;
+      const args = command.processedArgs as never[];
+      await execute(program.opts().C ?? ".", (session) => run(session, flags, ...args));
     });
   };
 
@@ -62,7 +64,8 @@ function argumentsFor(name: string, value: unknown): string[] {
 
 /** Checks and converts the typed client's options by the same definitions as a command's flags. */
 export function parseFlags<T>(commandName: string, options: object, operands: readonly string[] = []): T {
-  const command = createProgram().commands.find((each) => each.name() === commandName);
+  const program = createProgram(async () => {});
+  const command = program.commands.find((each) => each.name() === commandName);
   if (!command) throw new Error(`There is no command ${commandName}.`);
   const args = Object.entries(options).flatMap(([name, value]) => argumentsFor(name, value));
   command.configureOutput({ writeErr() {} }).action(() => {});

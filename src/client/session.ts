@@ -19,6 +19,10 @@ import { openProgress, type ProgressView, terminalOf } from "./terminal/progress
 
 /** What one command, or one call of the typed client, has to hand. Temporal is opened when it is first needed. */
 export interface Session extends Checkout {
+  /** Where a command prints its result. */
+  stdout: NodeJS.WriteStream;
+  /** Where progress goes, and whatever else is not the result. */
+  stderr: NodeJS.WriteStream;
   progress: ProgressView;
   steps: StepDependencies;
   /** Aborted when the session is closed. */
@@ -39,6 +43,7 @@ export interface Session extends Checkout {
 export interface SessionOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
+  stdout?: NodeJS.WriteStream;
   stderr: NodeJS.WriteStream;
   /** The default is `command`. */
   runsAs?: RunsAs;
@@ -72,7 +77,7 @@ function openCheckout(options: SessionOptions): Checkout {
 }
 
 export function openSession(options: SessionOptions): Session {
-  const { env, stderr, runsAs = "command", onWorkflow = () => {} } = options;
+  const { env, stdout = process.stdout, stderr, runsAs = "command", onWorkflow = () => {} } = options;
   const checkout = openCheckout(options);
   const { home } = checkout;
   const closing = new AbortController();
@@ -111,6 +116,8 @@ export function openSession(options: SessionOptions): Session {
   let closed: Promise<void> | undefined;
   const session: Session = {
     ...checkout,
+    stdout,
+    stderr,
     progress: openProgress(stderr, terminalOf(stderr, env)),
     steps: callerDependencies(checkout, () => session.temporal()),
     signal: closing.signal,

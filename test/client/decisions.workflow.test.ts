@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { byReviewer, code, finds, flaw, PASS, REVIEW } from "../support/fixtures.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
-import { blocks, objection, PLAN, planText, startUntil } from "../support/plans.mjs";
+import { blocks, objection, PLAN, planText, untilSaid } from "../support/plans.mjs";
 import { killServer, loseServer } from "../support/server-process.ts";
 import { leaseServerOf, onCluster } from "../support/servers.ts";
 import { useSharedServer } from "../support/shared-server.ts";
@@ -10,7 +10,7 @@ import { useSharedServer } from "../support/shared-server.ts";
 const blockedAt = (...lines) => byReviewer({ architect: finds(...lines.map((line) => flaw("blocking", line))) });
 const decide = (project, id, ...answer) =>
   project.run(["decide", id, ...answer, "--reason", "Checked", "--by", "lead"]);
-const waitOn = (project) => startUntil(project, [...REVIEW, "--wait"], "Waiting for a decision");
+const waitOn = (start) => untilSaid(start([...REVIEW, "--wait"]), "Waiting for a decision");
 const waitingIds = async (project) => (await project.run(["status", "--format", "json"])).json.map(({ id }) => id);
 const openLines = ({ findings }) => findings.filter(({ status }) => status === "open").map(({ line }) => line);
 
@@ -62,8 +62,8 @@ describe("a review's question", () => {
 
   test("--wait survives a kill of the server or of the command, and passes once every blocker is dismissed", async () => {
     const project = await anInProcessProject({ reply: blockedAt(3, 30), ownServer: true });
-    (await waitOn(project)).child.kill("SIGKILL");
-    const waiting = await waitOn(project);
+    (await waitOn(project.start)).child.kill("SIGKILL");
+    const waiting = await waitOn(project.start);
     project.model.reset();
     killServer(project);
     const [id] = await waitingIds(project);
@@ -108,7 +108,7 @@ describe("a review's question", () => {
     ["cancel", 1, "blocked"],
   ])("an incomplete review takes %s, and keeps its gaps", async (choice, exit, outcome) => {
     const project = await anInProcessProject({ reply: byReviewer({ architect: { text: "Fine." } }) });
-    const waiting = await waitOn(project);
+    const waiting = await waitOn(project.startInProcess);
     const [id] = await waitingIds(project);
     await decide(project, id, choice);
     for (const run of [await waiting.done, await project.review()]) {
@@ -119,7 +119,7 @@ describe("a review's question", () => {
 
   test("a terminated question passes nothing, and the next review asks it again", async () => {
     const project = await anInProcessProject({ reply: blockedAt(3) });
-    const waiting = await waitOn(project);
+    const waiting = await waitOn(project.startInProcess);
     const [id] = await waitingIds(project);
     const { client } = await leaseServerOf(project);
     await client.workflow.getHandle(id).terminate();

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { startInProcess } from "../support/command-in-process.ts";
 import { byReviewer, code, eventually, finds, flaw, PASS } from "../support/fixtures.ts";
 import { freePort, payloadsIn, serveOrigin } from "../support/fleet.mjs";
 import { fleets } from "../support/fleet-fixture.ts";
@@ -208,7 +209,10 @@ test.for([
     return count;
   };
 
-  const big = fleet.startCall(large);
+  const big = startInProcess([...large, "--format", "json"], {
+    cwd: fleet.dir,
+    env: { ...fleet.env, ...fleet.keyless },
+  }).done;
   await eventually(async () => paused.length === 1 && (await pending()) >= 6);
   const backlog = await pending();
   const small = fleet.review(...ONLY_ARCHITECT);

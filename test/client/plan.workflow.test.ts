@@ -14,8 +14,8 @@ import {
   PLAN,
   planText,
   serve,
-  startUntil,
   submit,
+  untilSaid,
 } from "../support/plans.mjs";
 import { killServer, loseServer } from "../support/server-process.ts";
 import { leaseServerOf, onCluster } from "../support/servers.ts";
@@ -24,7 +24,7 @@ const reviewers = (project) =>
   project.model.requests.filter(({ reviewer }) => reviewer).map(({ reviewer }) => reviewer);
 /** The exit code, the loop's state and its iteration. */
 const progressOf = ({ code, json }) => [code, json.state, json.iteration];
-const waitOn = (project) => startUntil(project, [...PLAN, "--wait"], "Waiting for");
+const waitOn = (start) => untilSaid(start([...PLAN, "--wait"]), "Waiting for");
 
 describe("the loop", () => {
   test("the same text is paid for again only when something that a reviewer read has changed", async () => {
@@ -118,7 +118,7 @@ describe("the loop", () => {
     project.model.reply = (request) =>
       request.text.includes("draft 1") ? released.then(() => PASS) : FAILING(request);
     project.write({ "PLAN.md": planText(1) });
-    const slow = project.start(PLAN).done;
+    const slow = project.startInProcess(PLAN).done;
     await eventually(() => reviewers(project).length === 3);
     await escalate(project, 2);
     release();
@@ -133,7 +133,7 @@ describe("the loop", () => {
       request.text.includes("draft 3") ? eventually(() => isOvertaken && FAILING(request)) : FAILING(request);
     project.model.reset();
     project.write({ "PLAN.md": planText(3) });
-    const slow = project.start(PLAN).done;
+    const slow = project.startInProcess(PLAN).done;
     await eventually(() => reviewers(project).length === 3);
     await submit(project, 2);
     isOvertaken = true;
@@ -145,7 +145,7 @@ describe("the loop", () => {
   test("an override during --wait does not pass a plan that was edited meanwhile, and stays with its own text", async () => {
     const project = await anInProcessProject({ reply: FAILING });
     const { id } = await escalate(project);
-    const waiting = await waitOn(project);
+    const waiting = await waitOn(project.startInProcess);
     project.write({ "PLAN.md": planText(2) });
     await project.run(["decide", id, "override", "--reason", "Accepted"]);
     const edited = await waiting.done;
@@ -176,8 +176,8 @@ describe("nothing is lost", () => {
     expect(progressOf(await project.run(PLAN))).toEqual([1, "failed", 2]);
 
     project.write({ "PLAN.md": planText(3) });
-    (await waitOn(project)).child.kill("SIGKILL");
-    const waiting = await waitOn(project);
+    (await waitOn(project.start)).child.kill("SIGKILL");
+    const waiting = await waitOn(project.start);
     killServer(project);
     const [{ id, state, waitsFor }, ...others] = (await project.run(["status", "--format", "json"])).json;
     expect([state, waitsFor, others]).toEqual(["waiting", "decision", []]);
@@ -266,7 +266,7 @@ describe("nothing is lost", () => {
   test("a terminated workflow ends the loop with no decision", async () => {
     const project = await anInProcessProject({ reply: FAILING });
     const { id } = await escalate(project);
-    const waiting = await waitOn(project);
+    const waiting = await waitOn(project.startInProcess);
     const { client } = await leaseServerOf(project);
     await client.workflow.getHandle(id).terminate();
     const ended = await waiting.done;

@@ -39,7 +39,7 @@ async function aBlockedPull(name: string, base = {}) {
   async function startSlowJob() {
     const { released, release } = aLatch();
     project.model.reply = () => released.then(() => PASS);
-    const { done } = project.start(publishArgs, { env: host.job() });
+    const { done } = project.startInProcess(publishArgs, { env: host.job() });
     await eventually(() => project.model.requests.length > 0, "the slow job's review");
     return () => {
       release();

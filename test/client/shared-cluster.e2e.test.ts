@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { DRAFTS_QUEUE } from "../../src/workflows/messages.ts";
 import { aProject, eventually } from "../support/fixtures.ts";
 import { fleets } from "../support/fleet-fixture.ts";
-import { DRAFT, FAILING, PLAN, planText, startUntil } from "../support/plans.mjs";
+import { DRAFT, FAILING, PLAN, planText, untilSaid } from "../support/plans.mjs";
 
 const aFleet = fleets();
 
@@ -18,7 +18,7 @@ test("a laptop neither files another repository's decisions nor drafts its plans
   const { id } = (await team.run(escalating, { env: team.cluster })).json;
 
   // The laptop drafts for its own plan, and then stays as the cluster's only worker.
-  const own = await startUntil(laptop, [...escalating, "--wait"], "Waiting for");
+  const own = await untilSaid(laptop.start([...escalating, "--wait"]), "Waiting for");
   const ownId = /decide (\S+)/.exec(own.seen.stderr)[1];
   await team.client.workflow.getHandle(id).signal("revise");
   await eventually(async () => (await team.client.workflow.getHandle(id).query("state"))?.draft?.status === "pending");

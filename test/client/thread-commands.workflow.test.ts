@@ -124,7 +124,7 @@ test("questions are budgeted, paid for once by jobs that overlap, and change no 
   project.model.reset();
   project.model.reply = () => released.then(answers("It can be missing.", true));
   host.reply("developer", thread, "/review-gate ask Why?");
-  const slow = project.start(publishArgs, { env: host.job("thread_relay") });
+  const slow = project.startInProcess(publishArgs, { env: host.job("thread_relay") });
   await eventually(() => project.model.requests.length > 0, "the first job's question");
   expect([(await answer()).stderr, project.model.requests]).toEqual([withText("Another job has taken"), []]);
   release();

@@ -7,7 +7,7 @@ import { installRuntime } from "../../src/worker/worker.ts";
 import { chromiumPath, launchChromium } from "../support/browser.ts";
 import { byReviewer, finds, flaw, REVIEW } from "../support/fixtures.ts";
 import { anInProcessProject } from "../support/in-process-project.ts";
-import { blocks, DRAFT, escalate, FAILING, objection, PLAN, serve, startUntil, submit } from "../support/plans.mjs";
+import { blocks, DRAFT, escalate, FAILING, objection, PLAN, serve, submit, untilSaid } from "../support/plans.mjs";
 import { freePort } from "../support/ports.mjs";
 
 if (!chromiumPath) process.stderr.write("Skipped the tests of Temporal's web UI: there is no chromium on PATH.\n");
@@ -130,7 +130,7 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 300_000 }, () => {
     const { uiUrl } = await serve(project);
     for (const draft of [1, 2]) await submit(project, draft);
     const { id, url } = (await submit(project, 3)).json;
-    const waiting = await startUntil(project, [...PLAN, "--wait"], url);
+    const waiting = await untilSaid(project.start([...PLAN, "--wait"]), url);
 
     const page = await open(uiUrl);
     const row = page.getByRole("row").filter({ hasText: "Needs an answer" });
@@ -171,7 +171,7 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 300_000 }, () => {
       reply: byReviewer({ feasibility: blocks(hostile), revise: { text: `${DRAFT}\n${MARKUP}` } }),
     });
     await escalate(project);
-    const waiting = await startUntil(project, [...PLAN, "--wait"], "user-metadata");
+    const waiting = await untilSaid(project.startInProcess([...PLAN, "--wait"]), "user-metadata");
     const page = await open(linkIn(waiting.seen.stderr));
     await answer(page, "revise", '"Rather drop the export"');
     const { code, json } = await waiting.done;
@@ -205,7 +205,8 @@ describe.skipIf(!chromiumPath)("in Chromium", { timeout: 300_000 }, () => {
   test("without `serve`, a blocked review's page takes a dismissal of several findings and an override", async () => {
     const flaws = [flaw("blocking", 3), flaw("blocking", 20), flaw("strong", 30)];
     const project = await anInProcessProject({ reply: byReviewer({ architect: finds(...flaws) }) });
-    const waiting = await startUntil(project, [...REVIEW, "--wait", "--fail-on", "conditions"], "user-metadata");
+    const waiting = project.startInProcess([...REVIEW, "--wait", "--fail-on", "conditions"]);
+    await untilSaid(waiting, "user-metadata");
     const page = await open(linkIn(waiting.seen.stderr));
     const { text } = await paneWith(page, "waits for your decision");
     expect(text).toMatch(/REJECT.*CR-001: Sample 3 may be missing.*CR-002: Sample 20/s);

@@ -6,7 +6,7 @@ const ANNOUNCED = /Decide in your browser: (\S+)\n/;
 /** The link that a started command prints. */
 export async function pageLinkOf(command): Promise<string> {
   return eventually(() => {
-    if (command.child.exitCode !== null) throw new Error(`It ended with no link:\n${command.seen.stderr}`);
+    if (command.hasEnded()) throw new Error(`It ended with no link:\n${command.seen.stderr}`);
     return ANNOUNCED.exec(command.seen.stderr)?.[1];
   }, "the decision page's link");
 }

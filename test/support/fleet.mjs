@@ -162,10 +162,9 @@ export async function joinFleet(server, project) {
     url,
     client,
     cluster,
+    keyless,
     worker,
     call,
-    /** The same with the built command, for a call that must run beside another. */
-    startCall: (args) => project.start([...args, "--format", "json"], { env: keyless }).done,
     review: (...args) => call(["review", "--remote", "--base", "main", ...args]),
     push: () => project.git("push", "--quiet", "--force", "origin", "HEAD"),
     /** Every run, with its history. */

@@ -33,11 +33,10 @@ export function submit(project, draft, ...flags) {
 
 export const escalate = async (project, draft = 1) => (await submit(project, draft, "--iteration", "3")).json;
 
-/** Starts a command, and gives it once it has said this on standard error. */
-export async function startUntil(project, args, words, options) {
-  const command = project.start(args, options);
+/** Gives a started command back once it has said this on standard error. */
+export async function untilSaid(command, words) {
   await eventually(() => {
-    if (command.child.exitCode !== null) throw new Error(`It ended before "${words}":\n${command.seen.stderr}`);
+    if (command.hasEnded()) throw new Error(`It ended before "${words}":\n${command.seen.stderr}`);
     return command.seen.stderr.includes(words);
   }, `"${words}"`);
   return command;
@@ -46,6 +45,6 @@ export async function startUntil(project, args, words, options) {
 /** `review-gate serve`, on free ports. */
 export async function serve(project) {
   const [port, ui] = await freePorts(2);
-  const command = await startUntil(project, ["serve", "--port", `${port}`, "--ui-port", `${ui}`], "Ctrl-C");
+  const command = await untilSaid(project.start(["serve", "--port", `${port}`, "--ui-port", `${ui}`]), "Ctrl-C");
   return { ...command, address: `127.0.0.1:${port}`, uiUrl: `http://127.0.0.1:${ui}` };
 }

@@ -170,7 +170,7 @@ export async function openProject({ base, change = DEFAULT_CHANGE, reply, init =
       children.delete(child);
       return commandResult(code, seen);
     });
-    return { child, seen, done };
+    return { child, seen, done, hasEnded: () => child.exitCode !== null };
   }
 
   const run = (args, options) => start(args, options).done;

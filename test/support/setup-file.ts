@@ -6,11 +6,6 @@ import { startGitFromShells } from "./git-launcher.ts";
 delayOptimisation();
 startGitFromShells();
 
-vi.mock(import("../../src/client/terminal/exit.ts"), async (original) => {
-  const { beforeExit, exit } = await import("./command-exit.ts");
-  return { ...(await original()), beforeExit, exit };
-});
-
 vi.mock(import("@octokit/plugin-throttling"), async (original) => {
   const { unpaced } = await import("./throttling.ts");
   return unpaced(original);

@@ -9,7 +9,7 @@ import { byReviewer, eventually, finds, flaw, REVIEW } from "../support/fixtures
 import { payloadsIn } from "../support/fleet.mjs";
 import { bulky, findsDefects } from "../support/fleet-trees.mjs";
 import { anInProcessProject } from "../support/in-process-project.ts";
-import { DRAFT, escalate, FAILING, PLAN, serve, startUntil, submit } from "../support/plans.mjs";
+import { DRAFT, escalate, FAILING, PLAN, serve, submit, untilSaid } from "../support/plans.mjs";
 import { freePort } from "../support/ports.mjs";
 import { runScheduleOnce } from "../support/schedules.ts";
 import { clientOf, occupy, stateFolder } from "../support/server-fixture.ts";
@@ -23,8 +23,8 @@ const OVERRIDE = { input: { payloads: [plainPayload("Fine")] } };
 
 const gatesOf = async (project) => (await project.run(["status", "--format", "json"])).json;
 
-async function aWaitingReview(project) {
-  const command = await startUntil(project, [...REVIEW, "--wait"], "user-metadata");
+async function aWaitingReview(start) {
+  const command = await untilSaid(start([...REVIEW, "--wait"]), "user-metadata");
   const link = new URL(/http\S+/.exec(command.seen.stderr)[0]);
   const [, root, id] = /^(.*)\/namespaces\/default\/workflows\/([^/]+)/.exec(link.pathname);
   return { ...command, id, root, link, uiPort: Number(link.port) };
@@ -43,7 +43,7 @@ describe.skipIf(process.platform !== "linux")("a web page", () => {
   test.each(["--wait", "serve"])("reads nothing and changes nothing at any port, under %s", async (mode) => {
     const project = await anInProcessProject({ reply: BLOCKED, ownServer: true });
     const served = mode === "serve" ? [(await serve(project)).child.pid] : [];
-    const { id, root, link, uiPort, child, done } = await aWaitingReview(project);
+    const { id, root, link, uiPort, child, done } = await aWaitingReview(project.start);
     const workflow = `${API}/workflows/${id}`;
     const followedLink = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
     expect((await send(uiPort, link.pathname, followedLink)).body).toContain("<html");
@@ -98,7 +98,7 @@ describe.skipIf(process.platform !== "linux")("a web page", () => {
 describe("another user of the machine", () => {
   test("reads no finding in any history, and needs the token for the web UI", async () => {
     const project = await anInProcessProject({ reply: BLOCKED, ownServer: true });
-    const { id, root, uiPort } = await aWaitingReview(project);
+    const { id, root, uiPort } = await aWaitingReview(project.startInProcess);
     const untrusted = untrustedClientOf(project);
     const listed = await eventually(async () => {
       const { executions } = await untrusted.workflowService.listWorkflowExecutions({ namespace: "default" });
@@ -125,7 +125,7 @@ describe("another user of the machine", () => {
 
   test("cannot answer or stall a question, with any payload, with none, or with a copy of a sealed one", async () => {
     const project = await anInProcessProject({ reply: BLOCKED });
-    const { id, done } = await aWaitingReview(project);
+    const { id, done } = await aWaitingReview(project.startInProcess);
     await project.run(["decide", id, "dismiss", "CR-001", "--reason", "Checked"]);
     const untrusted = untrustedClientOf(project);
     const handle = untrusted.workflow.getHandle(id);
@@ -174,7 +174,7 @@ describe("another user of the machine", () => {
     const untrusted = untrustedClientOf(project);
     const [early] = await signalsOf(untrusted, id);
     await submit(project, 2);
-    await startUntil(project, [...PLAN, "--wait"], "Waiting for");
+    await untilSaid(project.startInProcess([...PLAN, "--wait"]), "Waiting for");
     await signalWith(untrusted, id, "override", ...early.input.payloads);
     await signalWith(untrusted, id, "revise");
     const { code, json } = await project.run(PLAN);
@@ -206,7 +206,7 @@ describe("another user of the machine", () => {
   test("cannot pass a review under `onUnavailable: warn` by reporting an outage", async () => {
     const base = { ".review-gate.yaml": "onUnavailable: warn\n" };
     const project = await anInProcessProject({ base, reply: () => ({ hang: true }) });
-    const { done } = project.start([...REVIEW, "--reviewer", "architect"]);
+    const { done } = project.startInProcess([...REVIEW, "--reviewer", "architect"]);
     await eventually(() => project.model.asked("architect").length > 0);
     const { workflowService } = untrustedClientOf(project);
     const { id: workflowId } = await eventually(async () => (await gatesOf(project))[0]);
@@ -332,7 +332,7 @@ describe("a database from before payloads were sealed", () => {
     project.git("remote", "add", "origin", origin);
     let first: { id: string; summary: string };
     await withoutSeals(project, async () => {
-      const worker = await startUntil(project, ["worker", "--allow-repo", "**"], "RUNNING");
+      const worker = await untilSaid(project.start(["worker", "--allow-repo", "**"]), "RUNNING");
       await eventually(async () => (await call(["schedule", "create", "--cron", "0 0 29 2 *"])).code === 0);
       first = await runScheduleOnce(call);
       worker.child.kill("SIGTERM");

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { connectWorker } from "../../src/worker/worker.ts";
 import { DRAFTS_QUEUE, FLEET_QUEUE, stepsQueueOf } from "../../src/workflows/messages.ts";
 import { aProject, eventually } from "../support/fixtures.ts";
-import { startUntil } from "../support/plans.mjs";
+import { untilSaid } from "../support/plans.mjs";
 import { clientOf, stateFolder } from "../support/server-fixture.ts";
 
 /** A cluster, and a way to learn why an activity fails there. */
@@ -33,7 +33,7 @@ async function aCluster(project) {
 test("a worker's queues have only their own activities, and read no path of its machine", async () => {
   const project = await aProject();
   const { refusal } = await aCluster(project);
-  await startUntil(project, ["worker", "--allow-repo", "https://git.example/team/*"], "RUNNING");
+  await untilSaid(project.start(["worker", "--allow-repo", "https://git.example/team/*"]), "RUNNING");
   const elsewhere = ["runExperiment", "designExperiment", "reviewPlan", "archiveQuestion", "archivePlan"];
   for (const name of [...elsewhere, "survey", "reviewShard", "planAudit", "archiveAudit"])
     expect(await refusal(DRAFTS_QUEUE, name)).toContain("is not registered");

@@ -195,7 +195,7 @@ describe("a blocker stays open", () => {
     const { released, release } = aLatch();
     project.model.reply = (request) =>
       request.text.includes("level41") ? blocks(41)(request) : released.then(() => blocks(9)(request));
-    const older = project.start(REVIEW).done;
+    const older = project.startInProcess(REVIEW).done;
     await eventually(() => project.model.asked("architect").length > 0, "the older review");
     project.commit(app(41));
     const newer = (await project.review()).json;

@@ -59,7 +59,7 @@ test.each(["standard", "thorough"])("two commands on one change pay once at %s d
 
 test("a review whose workflow is terminated reports what it had spent", async () => {
   const project = await anInProcessProject({ reply: readsUntil(2, { hang: true }) });
-  const review = project.start(REVIEW).done;
+  const review = project.startInProcess(REVIEW).done;
   await eventually(() => project.model.requests.length === 3, "the third turn");
   const { id } = await eventually(async () => (await project.run(["status", "--format", "json"])).json[0]);
   const { client } = await leaseServerOf(project);

@@ -57,10 +57,10 @@ export async function askForApproval(session: Session, fixes: readonly ReadyFix[
   }
   const approved: ReadyFix[] = [];
   for (const fix of fixes) {
-    process.stderr.write(fixProposal(fix.finding, terminalOf(process.stderr, session.env)));
+    session.stderr.write(fixProposal(fix.finding, terminalOf(session.stderr, session.env)));
     const typed = await askLine("Apply it? [y/N] ");
     if (/^y(es)?$/i.test(typed)) approved.push(fix);
-    process.stderr.write("\n");
+    session.stderr.write("\n");
   }
   return approved;
 }

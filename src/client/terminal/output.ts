@@ -16,8 +16,8 @@ export async function print(
   session.endProgress();
   if (isExiting()) return;
   const toStdout = async () => {
-    const text = await render(terminalOf(process.stdout, session.env));
-    await new Promise((done) => process.stdout.write(text, done));
+    const text = await render(terminalOf(session.stdout, session.env));
+    await new Promise((done) => session.stdout.write(text, done));
   };
   if (output === undefined || output === "-") return toStdout();
   await writeResult(session.cwd, output, await render(PLAIN)).catch(async (error) => {
