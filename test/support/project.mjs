@@ -33,13 +33,13 @@ export const flaw = (severity, line, more) => ({
 
 export const finds = (...findings) => ({ submit: { verdict: "needs_work", findings } });
 
-/** Polls until the condition gives a truthy value, and returns that value. */
+/** Polls, less often as time passes, until the condition gives a truthy value. Returns that value. */
 export async function eventually(condition, what = "a condition", seconds = 90) {
   const deadline = Date.now() + seconds * 1000;
-  while (Date.now() < deadline) {
+  for (let pauseMs = 20; Date.now() < deadline; pauseMs = Math.min(pauseMs * 1.25, 200)) {
     const value = await condition();
     if (value) return value;
-    await sleep(50);
+    await sleep(pauseMs);
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
@@ -88,9 +88,13 @@ const repositories = new Map();
 /** A repository with more text than this is seldom made twice. */
 const MAX_COPIED_CHARS = 20_000;
 
+/** Git puts over a dozen of these into each new repository, and never runs them. */
+const isSampleHook = ({ parentPath, name }) => parentPath.endsWith(join(".git", "hooks")) && name.endsWith(".sample");
+
 /** Each path under the folder, with its content. A folder has none. */
 function readTree(folder) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true }).map((entry) => {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => !isSampleHook(entry));
+  return entries.map((entry) => {
     const path = join(entry.parentPath, entry.name);
     return { path: relative(folder, path), content: entry.isFile() ? readFileSync(path) : null };
   });
