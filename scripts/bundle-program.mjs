@@ -75,6 +75,28 @@ const withoutCloudMessages = {
   },
 };
 
+/** Takes the place of one of protobufjs's code generators, and calls that only when its function is first needed. */
+function lazily(generate) {
+  return (type) => (scope) => {
+    let generated;
+    return function (...args) {
+      generated ??= generate(type)(scope);
+      return generated.apply(this, args);
+    };
+  };
+}
+
+/** When a message type is first used, protobufjs generates five functions for it. A command calls one or two of them. */
+const lazyMessageCode = {
+  name: "lazy-message-code",
+  setup(builder) {
+    builder.onLoad({ filter: /protobufjs.src.type\.js$/ }, ({ path }) => {
+      const generatorCall = /\b(encoder|decoder|verifier|converter\.(?:from|to)Object)\(this\)/g;
+      return { contents: `${readFileSync(path, "utf8").replace(generatorCall, "lazily($1)(this)")}\n${lazily}` };
+    });
+  },
+};
+
 function noticeOf(root) {
   const { name, version, license } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const files = readdirSync(root).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -107,7 +129,7 @@ async function bundle(contents) {
     external: EXTERNAL,
     // Its default build hides its imports from a bundler.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    plugins: [installedTemporalFiles, withoutCloudMessages],
+    plugins: [installedTemporalFiles, withoutCloudMessages, lazyMessageCode],
     define: { "import.meta.url": "__filename" },
     // A script that is loaded with cached code has no `import()`.
     supported: { "dynamic-import": false },
