@@ -6,6 +6,10 @@ import { setFlagsFromString } from "node:v8";
  */
 export function delayOptimisation(): void {
   if (!process.versions.node.startsWith("20.")) return;
+  // Node sets the code cache of its own modules aside once V8's flags have changed, so the two large ones that a review
+  // needs are loaded first. `Headers` loads all of `fetch`.
+  new Headers();
+  process.getBuiltinModule("node:http2");
   setFlagsFromString("--interrupt-budget=1000000");
   // The HTTP parser of `fetch` is WebAssembly, and would be optimised during the first request.
   setFlagsFromString("--wasm-tiering-budget=1000000000");

@@ -55,6 +55,12 @@ export interface SessionOptions {
 /** Loading the SDK blocks the thread, so the server gets this long to be started first. */
 const BOOT_MS = 10;
 
+async function loadTemporal(runsAs: RunsAs) {
+  await sleep(BOOT_MS);
+  if (runsAs !== "library") delayOptimisation();
+  return Promise.all([import("../worker/temporal.ts"), import("../worker/runs.ts")]);
+}
+
 function openCheckout(options: SessionOptions): Checkout {
   const { env, skipsPersonalRules } = options;
   const cwd = resolve(options.cwd);
@@ -85,13 +91,10 @@ export function openSession(options: SessionOptions): Session {
 
   async function open(servedUi: number | undefined) {
     closing.signal.throwIfAborted();
-    // No sooner, since Node sets the code cache of its own modules aside once V8's flags have changed.
-    if (runsAs !== "library") delayOptimisation();
     // The server boots while the SDK loads.
-    const [cluster, { connectTemporal }, { openRuns }] = await Promise.all([
+    const [cluster, [{ connectTemporal }, { openRuns }]] = await Promise.all([
       openCluster({ home, env, servedUi, say: (line) => session.progress.say(line) }),
-      sleep(BOOT_MS).then(() => import("../worker/temporal.ts")),
-      sleep(BOOT_MS).then(() => import("../worker/runs.ts")),
+      loadTemporal(runsAs),
     ]);
     // `session.progress` is replaced whenever a result is printed.
     const listener: Pick<ProgressView, "update" | "spend"> = {
