@@ -36,6 +36,8 @@ export interface Session extends Checkout {
   whileWaiting(id: string): Promise<string[]>;
   /** Takes live progress off the screen, so that a result can be printed. */
   endProgress(): void;
+  /** Has `close` run this too. A failure of it is ignored. */
+  onClose(cleanUp: () => Promise<void>): void;
   /** A review on a fleet goes on without its caller, unless that has cancelled it. */
   close(how?: { isCancelled: boolean }): Promise<void>;
 }
@@ -110,7 +112,10 @@ export function openSession(options: SessionOptions): Session {
     return connection;
   }
 
+  const cleanUps: (() => Promise<void>)[] = [];
+
   async function disconnect(isCancelled: boolean): Promise<void> {
+    await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp()));
     const connected = await connection?.catch(() => undefined);
     await connected?.runs.stop(isCancelled);
     await connected?.temporal.close(closing.signal.reason);
@@ -131,6 +136,9 @@ export function openSession(options: SessionOptions): Session {
     endProgress() {
       session.progress.close();
       session.progress = openProgress(stderr, terminalOf(stderr, env));
+    },
+    onClose(cleanUp) {
+      cleanUps.push(cleanUp);
     },
     close({ isCancelled } = { isCancelled: true }) {
       closing.abort(new GateError("The gate was stopped before it had a report."));

@@ -5,7 +5,7 @@ import { oneLine } from "../../gate/text.ts";
 import { type Payload, parsePayload, type Reply } from "../agents/claude/protocol.ts";
 import { openAgentSession } from "../agents/session.ts";
 import type { Session } from "../session.ts";
-import { beforeExit, HOOK_ERROR } from "../terminal/exit.ts";
+import { HOOK_ERROR } from "../terminal/exit.ts";
 import { print } from "../terminal/output.ts";
 
 async function replyTo(session: Session, payload: Payload): Promise<Reply> {
@@ -32,14 +32,14 @@ async function replyTo(session: Session, payload: Payload): Promise<Reply> {
   }
 }
 
-async function handleInput({ cwd, env }: Session): Promise<Reply> {
+async function handleInput({ cwd, env, onClose }: Session): Promise<Reply> {
   if (process.stdin.isTTY) {
     throw new GateError("The hook reads an event on standard input. Set it up with `review-gate init --agent claude`.");
   }
   const payload = parsePayload(await text(process.stdin));
   // The agent may have moved to another work tree since its session began.
   const session = openAgentSession({ cwd: resolve(cwd, payload.cwd ?? "."), env });
-  beforeExit(() => session.close());
+  onClose(() => session.close());
   return replyTo(session, payload);
 }
 

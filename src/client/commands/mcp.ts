@@ -4,13 +4,13 @@ import { oneLine } from "../../gate/text.ts";
 import { openCalls } from "../agents/mcp/calls.ts";
 import { createServer } from "../agents/mcp/server.ts";
 import type { Session } from "../session.ts";
-import { beforeExit, stayUntilStopped } from "../terminal/exit.ts";
+import { stayUntilStopped } from "../terminal/exit.ts";
 
 /** Serves until the client closes standard input. */
 export async function run(session: Session): Promise<number> {
   const calls = openCalls(session);
   stayUntilStopped();
-  beforeExit(calls.stopAll);
+  session.onClose(calls.stopAll);
   if (process.stdin.isTTY) session.progress.say("Waiting for an MCP client on standard input. Ctrl-C stops it.");
   serveStdio(() => createServer(calls), {
     onerror: (error) => session.progress.say(`review-gate: ${oneLine(error.message)}`),

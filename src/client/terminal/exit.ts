@@ -10,20 +10,20 @@ export const HOOK_ERROR = 1;
 export const INTERRUPTED = 130;
 export const TERMINATED = 143;
 
-type CleanUp = (isInterrupted: boolean) => unknown;
+type CleanUp = (isInterrupted: boolean) => Promise<void>;
 
-const cleanUps: CleanUp[] = [];
+let cleanUp: CleanUp = async () => {};
 let cleanUpTimeoutMs = 4000;
 /** When set, it replaces the exit code that a signal would give. */
 let codeOnSignal: number | undefined;
 let exiting: Promise<never> | undefined;
 
-/** Registers a clean-up for any kind of exit. The last one registered runs first, and is told if the cause is Ctrl-C. */
-export function beforeExit(cleanUp: CleanUp): void {
-  cleanUps.unshift(cleanUp);
+/** Sets the clean-up for any kind of exit. It is told if the cause is Ctrl-C. */
+export function beforeExit(ofCommand: CleanUp): void {
+  cleanUp = ofCommand;
 }
 
-/** Makes a signal exit with 0, for a command that runs until it is stopped. Its clean-ups get `graceMs` longer. */
+/** Makes a signal exit with 0, for a command that runs until it is stopped. Its clean-up gets `graceMs` longer. */
 export function stayUntilStopped(graceMs = 0): void {
   cleanUpTimeoutMs += graceMs;
   codeOnSignal = 0;
@@ -33,20 +33,18 @@ export const exitOnSignal = (code: number) => () => exit(codeOnSignal ?? code);
 
 export const isExiting = (): boolean => exiting !== undefined;
 
-async function runCleanUps(isInterrupted: boolean): Promise<void> {
-  for (const cleanUp of cleanUps) {
-    try {
-      await cleanUp(isInterrupted);
-    } catch {
-      // The other clean-ups still have to run, and the exit code does not change.
-    }
+async function runCleanUp(isInterrupted: boolean): Promise<void> {
+  try {
+    await cleanUp(isInterrupted);
+  } catch {
+    // The exit code does not change.
   }
 }
 
 /** Cleans up and ends the process. The first call decides the code. `printLast` runs once live progress has ended. */
 export function exit(code: number, printLast?: () => void): Promise<never> {
   async function cleanUpAndExit(): Promise<never> {
-    await Promise.race([runCleanUps(code === INTERRUPTED), sleep(cleanUpTimeoutMs)]);
+    await Promise.race([runCleanUp(code === INTERRUPTED), sleep(cleanUpTimeoutMs)]);
     printLast?.();
     await new Promise((resolve) => process.stderr.write("", resolve));
     process.exit(code);
