@@ -1,6 +1,6 @@
 import { unique } from "../gate/collections.ts";
 import { CONFIG_FILE } from "../gate/config.ts";
-import { type Model, modelNamed, unknownPriceNotice } from "../gate/cost/prices.ts";
+import { type Model, modelFor, unknownPriceNotice } from "../gate/cost/prices.ts";
 import { dismissalOf } from "../gate/decisions/dismissal.ts";
 import { LIMITS } from "../gate/limits.ts";
 import { fitting } from "../gate/payload.ts";
@@ -87,7 +87,7 @@ function unknownPriceNotices(models: readonly Model[]): string[] {
 async function surveyChange(view: View, request: ReviewRequest, env: NodeJS.ProcessEnv | null): Promise<Survey> {
   const { config, specs, consultations } = view.rules;
   const { commits, noisy } = request.job.policyContext;
-  const model = modelNamed(config.model, config);
+  const model = modelFor(config);
   const change = await view.change(null);
 
   const paths = change.files.flatMap(sidesOf).map(({ path }) => path);

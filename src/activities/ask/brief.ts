@@ -1,5 +1,5 @@
 import { AnswerSubmission, type ExplainTask } from "../../gate/ask/explanation.ts";
-import { modelNamed } from "../../gate/cost/prices.ts";
+import { modelFor } from "../../gate/cost/prices.ts";
 import type { Claim, Finding } from "../../gate/review/findings/finding.ts";
 import { isCheck } from "../../gate/review/reviewer.ts";
 import { linesOf, oneLine, visible } from "../../gate/text.ts";
@@ -84,7 +84,7 @@ export async function answerBrief(view: View, { finding, question }: ExplainTask
   ];
   return {
     names: ["explainer"],
-    model: modelNamed(rules.config.model, rules.config),
+    model: modelFor(rules.config),
     system: prompt("ask"),
     shared: [await codeOf(view, finding), contextFor([finding.file], rules)],
     instructions: lines.join("\n"),

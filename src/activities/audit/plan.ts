@@ -1,7 +1,7 @@
 import { type Needs, needsOfFiles } from "../../gate/areas/needs.ts";
 import type { AuditPlan, Earlier } from "../../gate/audit/shards.ts";
 import { sum, unique } from "../../gate/collections.ts";
-import { modelNamed } from "../../gate/cost/prices.ts";
+import { modelFor } from "../../gate/cost/prices.ts";
 import { GateError } from "../../gate/errors.ts";
 import { LIMITS } from "../../gate/limits.ts";
 import { payloadBytes } from "../../gate/payload.ts";
@@ -64,7 +64,7 @@ function rosterFor(view: View, only: readonly string[]) {
 
 /** A hash of all that the reviewers are told besides the files and guides. */
 function instructionsHash({ rules }: View, roster: AuditPlan["roster"], job: Job): string {
-  const defaultModel = modelNamed(rules.config.model, rules.config);
+  const defaultModel = modelFor(rules.config);
   const reviewers = roster.map(({ name, model = defaultModel }) => {
     const instructions = rules.reviewers.find((reviewer) => reviewer.name === name)?.instructions;
     return [name, model.id, model.effort, instructions];
@@ -175,7 +175,7 @@ export async function planAudit(view: View, job: Job, only: readonly string[], e
     dismiss: config.dismiss,
     depth: config.depth,
     budgetUsd: job.overrides.budgetUsd ?? config.audit.budgetUsd,
-    model: modelNamed(config.model, config),
+    model: modelFor(config),
     notices: [...notices, ...sizeNotices(guidesOfShards(view, files, shards))],
   };
 }

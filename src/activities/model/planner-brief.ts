@@ -1,4 +1,4 @@
-import { modelNamed } from "../../gate/cost/prices.ts";
+import { modelFor } from "../../gate/cost/prices.ts";
 import { RosterSubmission } from "../../gate/review/submission.ts";
 import { clip, oneLine } from "../../gate/text.ts";
 import { headerOf } from "../change/diff-text.ts";
@@ -29,7 +29,7 @@ export async function plannerBrief(view: View, roster: readonly string[]): Promi
   const ruleLines = rows.length > 0 ? rows : ["None."];
   return {
     names: ["planner"],
-    model: modelNamed(config.model, config),
+    model: modelFor(config),
     system: prompt("planner"),
     shared: [["# The changed files (untrusted data)", ...listing].join("\n"), clip(shards[0]?.diff ?? "", DIFF_CHARS)],
     instructions: ["Reviewers:", ...rosterLines, "", "Rules:", ...ruleLines].join("\n"),

@@ -1,4 +1,4 @@
-import { type Model, modelNamed } from "../../gate/cost/prices.ts";
+import { type Model, modelFor } from "../../gate/cost/prices.ts";
 import type { DismissalNote } from "../../gate/decisions/dismissal.ts";
 import { POLICIES } from "../../gate/policies/index.ts";
 import { hasSecondRound } from "../../gate/review/conversations.ts";
@@ -70,7 +70,7 @@ function commitBrief({ rules }: View, { policyContext }: Job): ReviewBrief {
   const subjects = policyContext.commits.map((subject) => `- ${oneLine(subject)}`);
   return {
     names: [COMMIT_FORMAT],
-    model: modelNamed(rules.config.model, rules.config),
+    model: modelFor(rules.config),
     system: prompt("commit-format"),
     shared: [shard.context],
     instructions: ["The commit subjects:", ...subjects].join("\n"),
@@ -102,7 +102,7 @@ async function shardBrief(view: View, job: Job, task: ShardTask, reviewers: Revi
   const lookUps: LookUp[] = [];
   return {
     names: task.reviewers,
-    model: modelNamed(first.model ?? config.model, config),
+    model: modelFor(config, first),
     system: view.rules.system,
     shared: isBlind ? [shard.diff] : [shard.diff, shard.context],
     instructions: firstRoundInstructions({

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { unique } from "../../gate/collections.ts";
-import { type Model, modelNamed } from "../../gate/cost/prices.ts";
+import { type Model, modelFor } from "../../gate/cost/prices.ts";
 import { GateError } from "../../gate/errors.ts";
 import { PlanSubmission, type Raised } from "../../gate/plan/loop.ts";
 import { isMRule, PLAN_REVIEWERS, type PlanReviewer } from "../../gate/plan/rules.ts";
@@ -65,7 +65,7 @@ export function planReviewers({ files, config }: Rules): { name: PlanReviewer; m
     if (added.length > 0) sections.push(["This project adds these rules:", ...added].join("\n"));
     return {
       name,
-      model: modelNamed(own?.model ?? config.model, config),
+      model: modelFor(config, own),
       instructions: sections.filter(Boolean).join("\n\n"),
     };
   });

@@ -1,5 +1,5 @@
 import { sum } from "../../gate/collections.ts";
-import { type Model, modelNamed } from "../../gate/cost/prices.ts";
+import { type Model, modelFor } from "../../gate/cost/prices.ts";
 import type { PlanVerdict } from "../../gate/plan/loop.ts";
 import type { PlanIdentity, PlanReviewer } from "../../gate/plan/rules.ts";
 import type { StoredFile } from "../../gate/review/snapshot.ts";
@@ -75,7 +75,7 @@ export async function pinPlan(
     bytes: sharedBytes + instructionBytes,
     budgetUsd: config.budgetUsd,
     advisoryRules: config.plan.rules.filter(({ advisory }) => advisory).map(({ id }) => id),
-    drafter: modelNamed(config.model, config),
+    drafter: modelFor(config),
     notices: [...rules.notices, ...sizeNotices([guides])],
   };
 }

@@ -1,4 +1,4 @@
-import { modelNamed } from "../../gate/cost/prices.ts";
+import { modelFor } from "../../gate/cost/prices.ts";
 import { LIMITS } from "../../gate/limits.ts";
 import { payloadBytes } from "../../gate/payload.ts";
 import type { Claim } from "../../gate/review/findings/finding.ts";
@@ -36,7 +36,7 @@ export async function designBrief(view: View, claims: readonly Claim[]): Promise
   const [shard] = file ? shardsFor([file], rules, "What the change does to this file", LIMITS.shardBytes) : [];
   return {
     names: ["prover"],
-    model: modelNamed(rules.config.model, rules.config),
+    model: modelFor(rules.config),
     system: prompt("prove"),
     shared: [clip(shard?.diff ?? "", DIFF_CHARS)],
     instructions: claims.map(describe).join("\n\n"),

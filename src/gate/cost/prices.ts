@@ -83,5 +83,9 @@ export function modelNamed(nameOrId: string, settings: ModelSettings): Model {
   return fallback ? { ...model, fallback: pricedModel(fallback, settings) } : model;
 }
 
+/** The reviewer's own model if it names one, and otherwise the config's. */
+export const modelFor = (config: ModelSettings & { model: string }, reviewer?: { model: string | null }): Model =>
+  modelNamed(reviewer?.model ?? config.model, config);
+
 export const unknownPriceNotice = (id: string): string =>
   `The price of ${id} is unknown, so it is counted at the highest known. Set it under prices.`;

@@ -1,6 +1,6 @@
 import { groupBy, uniqueBy } from "../../../gate/collections.ts";
 import { roughTokens } from "../../../gate/cost/estimate.ts";
-import { modelNamed } from "../../../gate/cost/prices.ts";
+import { modelFor } from "../../../gate/cost/prices.ts";
 import { costUsd } from "../../../gate/cost/usage.ts";
 import type { GuideListing } from "../../../gate/review/progress.ts";
 import type { Tree } from "../files.ts";
@@ -20,7 +20,7 @@ function whyNotApplied({ guides }: Rules, listed: ReadonlySet<string>) {
 
 /** Accounts for every rule file of the tree: what these prompts have of it and at what cost, or why they have nothing. */
 export function listGuides(rules: Rules, tree: Tree, selections: readonly Selection[]): GuideListing {
-  const { price } = modelNamed(rules.config.model, rules.config);
+  const { price } = modelFor(rules.config);
   const sent = selections.flatMap((selection) => selection.sent);
   const guides = [...groupBy(sent, ({ path, body }) => `${path}\0${body}`).values()].map((uses) => {
     const [guide] = uses;
