@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 
 // A port that the system chose could go to an outgoing connection before the test's server takes it. These are below
-// the system's range, and below the embedded server's too.
-const FIRST_PORT = 10_000;
+// the system's range, and below the embedded server's too. They start above 10080, to which `fetch` refuses to connect.
+const FIRST_PORT = 10_200;
 const BLOCK_SIZE = 200;
-const BLOCK_COUNT = 50;
+const BLOCK_COUNT = 49;
 
 /** A port stays free until its server starts, so each of Vitest's workers has a block of ports to itself. */
 const blockStart = FIRST_PORT + (Number(process.env.VITEST_POOL_ID ?? 0) % BLOCK_COUNT) * BLOCK_SIZE;
