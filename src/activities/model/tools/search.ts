@@ -3,6 +3,7 @@ import { unique } from "../../../gate/collections.ts";
 import { messageOf } from "../../../gate/errors.ts";
 import { LIMITS } from "../../../gate/limits.ts";
 import { globList, surfaceOf } from "../../../gate/review/surface.ts";
+import type { Surface } from "../../../gate/review/survey.ts";
 import { clip, linesOf, oneLine } from "../../../gate/text.ts";
 import { condense } from "../../change/condense.ts";
 import { isNotebookPath } from "../../change/notebook.ts";
@@ -31,13 +32,32 @@ export const Search = z.object({
 type Search = z.infer<typeof Search>;
 
 /** Code first, since it decides most questions, and tests last. */
-const SURFACE_ORDER = ["production", "unknown", "config", "docs", "test"];
-const bySurface = (a: string, b: string): number =>
-  SURFACE_ORDER.indexOf(surfaceOf(a)) - SURFACE_ORDER.indexOf(surfaceOf(b));
+const SURFACE_RANKS: Record<Surface, number> = {
+  production: 0,
+  unknown: 1,
+  config: 2,
+  docs: 3,
+  test: 4,
+};
+
+function sortedBySurface(paths: readonly string[]): string[] {
+  const ranked = paths.map((path) => ({ path, rank: SURFACE_RANKS[surfaceOf(path)] }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ path }) => path);
+}
+
+/** A large tree takes a while to filter, and a conversation searches it many times. */
+const visibleFilesOf = new WeakMap<View, string[]>();
+
+async function visibleFiles(view: View): Promise<string[]> {
+  const tree = await view.tree(view.snapshot.headTree);
+  const files = visibleFilesOf.get(view) ?? [...tree.keys()].filter((file) => !view.hides(file));
+  visibleFilesOf.set(view, files);
+  return files;
+}
 
 /** The files that `path` names: a file or a folder if there is one, and otherwise a glob. Null if that takes too long. */
 async function scopeOf(view: View, path: string): Promise<{ files: Set<string>; folder: string } | null> {
-  const all = [...(await view.tree(view.snapshot.headTree)).keys()].filter((file) => !view.hides(file));
+  const all = await visibleFiles(view);
   const under = all.filter((file) => isUnder(path, file));
   if (under.length > 0 || path === "") return { files: new Set(under), folder: path };
   const matches = globList([path]);
@@ -107,7 +127,7 @@ export async function search(view: View, input: Search): Promise<string> {
   // Git sees a notebook as JSON, whose escapes hide the text of its cells.
   const notebooks = found.isPartial ? [] : [...scope.files].filter(isNotebookPath);
   const inScope = found.paths.filter((path) => scope.files.has(path));
-  const candidates = unique([...inScope.sort(bySurface), ...notebooks]);
+  const candidates = unique([...sortedBySurface(inScope), ...notebooks]);
 
   const files = await matchingAmong(view, candidates, pattern);
   if (!files) return "That regular expression takes too long. Simplify it.";
