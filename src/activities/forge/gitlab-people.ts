@@ -1,9 +1,7 @@
 // Who someone is on GitLab: a writer, a member of a group, an author of a merge request.
-
 import { ifStatus } from "./errors.ts";
 import type { ForgePeople } from "./forge.ts";
-import type { GitlabClient } from "./gitlab-client.ts";
-import { PAGING } from "./gitlab-client.ts";
+import { type GitlabClient, PAGING } from "./gitlab-client.ts";
 
 /** The lowest access level that may push. */
 const DEVELOPER = 30;

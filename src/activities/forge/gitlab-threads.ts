@@ -3,8 +3,7 @@ import type { NoteSchema } from "@gitbeaker/core";
 import type { Comment, InlineComment } from "../../gate/publishing/host.ts";
 import { ifStatus } from "./errors.ts";
 import type { ForgeThreads } from "./forge.ts";
-import type { GitlabClient } from "./gitlab-client.ts";
-import { PAGING } from "./gitlab-client.ts";
+import { type GitlabClient, PAGING } from "./gitlab-client.ts";
 
 type Note = Pick<NoteSchema, "id" | "body" | "author" | "system" | "created_at" | "updated_at"> & { type?: unknown };
 
