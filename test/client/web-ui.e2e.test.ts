@@ -104,6 +104,9 @@ async function aTeamsCluster() {
   });
   onTestFinished(() => server.teardown());
   const env = { TEMPORAL_ADDRESS: server.address, TEMPORAL_UI_URL: `http://127.0.0.1:${uiPort}` };
+  // The UI dials the server before that listens, and shows only an error page until it has dialled again.
+  const namespaces = () => fetch(`${env.TEMPORAL_UI_URL}/api/v1/namespaces`);
+  await expect.poll(async () => (await namespaces()).status, { timeout: 60_000 }).toBe(200);
   return { client: server.client, env };
 }
 
