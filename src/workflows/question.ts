@@ -1,5 +1,5 @@
 import { CancellationScope, defineQuery, patched, setHandler, workflowInfo } from "@temporalio/workflow";
-import { type Answer, needsOpenFinding, REVIEW_CHOICES } from "../gate/decisions/answer.ts";
+import { needsOpenFinding, type ParsedAnswer, REVIEW_CHOICES } from "../gate/decisions/answer.ts";
 import { passesByDismissal } from "../gate/decisions/dismissal-effect.ts";
 import type { Ignored, Question } from "../gate/decisions/question.ts";
 import { type AcceptedAnswer, AnswerInbox, localActivities } from "./decisions/inbox.ts";
@@ -42,7 +42,7 @@ async function ask(input: QuestionInput): Promise<Question> {
   }
 
   /** Why an answer cannot be accepted, or null if it can. */
-  function objection({ choice, findings }: Answer): string | null {
+  function objection({ choice, findings }: ParsedAnswer): string | null {
     if (question.state !== "open") return "the question is closed";
     if (choice === "cancel" && passesByDismissal(question)) {
       return "the dismissals already let this change pass, and they cannot be taken back";

@@ -30,7 +30,7 @@ export interface AnswerPayload {
   planHash?: string;
 }
 
-export type Answer = Required<Omit<AnswerPayload, "finding">> & { choice: Choice; findings: string[] };
+export type ParsedAnswer = Required<Omit<AnswerPayload, "finding">> & { choice: Choice; findings: string[] };
 
 const FIELDS = ["reason", "by", "finding", "channel", "receipt", "planHash"];
 
@@ -74,7 +74,7 @@ export function readAnswer(
   choice: Choice,
   payloads: readonly unknown[],
   syntax = SEVERAL_IDS,
-): { answer: Answer; problem: string | null } {
+): { answer: ParsedAnswer; problem: string | null } {
   const given = fieldsOf(payloads);
   const fields = given && choice === "dismiss" ? withFinding(given, syntax.idsThenReason) : given;
   const text = (value: string | undefined, max: number) => clip(oneLine(value ?? ""), max);

@@ -10,7 +10,7 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import type { SignalOrigin, WaitActivities } from "../../activities/types.ts";
-import { type Answer, CHOICES, type Choice, ONE_ID, readAnswer } from "../../gate/decisions/answer.ts";
+import { CHOICES, type Choice, ONE_ID, type ParsedAnswer, readAnswer } from "../../gate/decisions/answer.ts";
 import type { Answers, Ignored } from "../../gate/decisions/question.ts";
 import { clip, oneLine } from "../../gate/text.ts";
 import { STATE_QUERY } from "../messages.ts";
@@ -48,18 +48,18 @@ function read(choice: Choice, payloads: unknown[]): ReturnType<typeof readAnswer
   return readAnswer(choice, payloads);
 }
 
-export type AcceptedAnswer = Answer & { at: string };
+export type AcceptedAnswer = ParsedAnswer & { at: string };
 
 interface InboxOptions {
   /** The answers that may be given here, with the description that the web UI shows. */
   choices: Partial<Record<Choice, string>>;
   /** Why this answer cannot be taken just now. Null when it can. */
-  objection(answer: Answer): string | null;
+  objection(answer: ParsedAnswer): string | null;
   onIgnored(refusal: Ignored): void;
 }
 
 interface Pending {
-  answer: Answer;
+  answer: ParsedAnswer;
   /** The signal's name as it was typed, and its place among the workflow's signals. */
   name: string;
   index: number;

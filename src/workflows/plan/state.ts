@@ -1,6 +1,6 @@
 import { CancellationScope, patched } from "@temporalio/workflow";
 import { NO_USAGE } from "../../gate/cost/usage.ts";
-import type { Answer } from "../../gate/decisions/answer.ts";
+import type { ParsedAnswer } from "../../gate/decisions/answer.ts";
 import { planOverview } from "../../gate/decisions/overview.ts";
 import type { Answers, Ignored } from "../../gate/decisions/question.ts";
 import type { PlanLoop, Raised } from "../../gate/plan/loop.ts";
@@ -99,7 +99,7 @@ export class LoopState {
   }
 
   /** Why this answer cannot be taken just now. Null when it can. */
-  objectionTo({ planHash }: Answer): string | null {
+  objectionTo({ planHash }: ParsedAnswer): string | null {
     if (this.isSuperseded) return "the plan has been reviewed again since this run showed it";
     if (this.loop?.state !== "escalated") return "no question is open";
     const isForOtherText = planHash !== "" && planHash !== this.loop.latest.text;
